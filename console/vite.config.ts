@@ -9,7 +9,8 @@ export default defineConfig({
     // The content security policy allows no inline script and no data: URL.
     assetsInlineLimit: 0,
     modulePreload: false,
-    // model/ keeps schemas beside the helpers that the pages use. Without this, they would bring all of zod along.
-    rolldownOptions: { treeshake: { manualPureFunctions: ['z'], moduleSideEffects: (id) => !id.includes('/zod/') } },
+    // model/ keeps schemas beside the helpers that the pages use. Marked as pure, they do not bring all of zod along.
+    // Never list `z` in manualPureFunctions: that goes by name, and drops Preact's minified clean-up of effects too.
+    rolldownOptions: { treeshake: { moduleSideEffects: (id) => !id.includes('/zod/') } },
   },
 });

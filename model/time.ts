@@ -25,13 +25,13 @@ export function parseIso(text: string): number {
 }
 
 /** An ISO 8601 time, read as epoch milliseconds. */
-export const timeSchema = z
+export const timeSchema = /* @__PURE__ */ z
   .string()
   .transform(parseIso)
   .refine((time) => !Number.isNaN(time), 'expected an ISO 8601 time such as 2026-03-04T10:20:30Z');
 
 /** A length of time such as `90s` or `7d`, read as milliseconds. */
-export const durationSchema = z
+export const durationSchema = /* @__PURE__ */ z
   .string({ error: 'expected a duration with its unit, such as 30s, 15m, 2h or 7d' })
   .regex(DURATION, 'expected a duration with its unit, such as 30s, 15m, 2h or 7d')
   .transform((text) => {
