@@ -3,6 +3,7 @@ import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { SECOND_MS } from '../model/time.js';
 import type { Page } from '../src/server/api/schemas/common.js';
 import type { Caller, Right } from '../src/server/api/schemas/tokens.js';
+import { markAnswered, retryKeyOf } from './retry-keys.js';
 import { toQueryString, type UrlQuery } from './route.js';
 import { currentToken, signOut } from './session.js';
 
@@ -28,16 +29,30 @@ export async function apiRequest<Body>(path: string, init: RequestInit = {}, bea
   });
   const body = await response.json().catch(() => undefined);
   if (response.ok && (body !== undefined || response.status === 204)) return body;
-  if (response.status === 401 && bearer === currentToken()) signOut('That token is no longer accepted.');
+  // A request that was under way at sign-out says nothing about the token.
+  if (response.status === 401 && bearer !== null && bearer === currentToken())
+    signOut('That token is no longer accepted.');
   throw new ApiError(response.status, body?.message ?? `The server gave no usable answer (status ${response.status}).`);
 }
 
-/** Sends a change, and then makes everything that the page polls reload at once. */
+/** Sends a change, and then makes everything that the page polls reload at once. A retry counts once. */
 export async function mutate<Result = void>(method: 'POST' | 'DELETE', path: string, body?: object): Promise<Result> {
-  const headers: HeadersInit = body ? { 'content-type': 'application/json' } : {};
-  const answer = await apiRequest<Result>(path, { method, headers, body: JSON.stringify(body) });
-  dispatchEvent(new Event(CHANGED));
-  return answer;
+  const change = JSON.stringify([method, path, body]);
+  const headers = { 'idempotency-key': retryKeyOf(change), ...(body && { 'content-type': 'application/json' }) };
+  try {
+    const answer = await apiRequest<Result>(path, { method, headers, body: JSON.stringify(body) });
+    markAnswered(change);
+    return answer;
+  } catch (error) {
+    const { status, message } = error as ApiError;
+    if (status >= 400 && status < 500) throw error;
+    throw new ApiError(
+      status,
+      `${message.replace(/\.$/, '')}. The change may have been saved. Sent again, it counts once.`,
+    );
+  } finally {
+    dispatchEvent(new Event(CHANGED));
+  }
 }
 
 export interface LoadState<Data> {
