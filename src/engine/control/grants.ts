@@ -22,6 +22,8 @@ export interface GrantContext {
 
 const endOf = ({ until = Number.POSITIVE_INFINITY }: Span): number => until;
 
+export const isInForce = (span: Span, time: number): boolean => span.from <= time && time < endOf(span);
+
 export const lastEndOf = (spans: readonly Span[]): number => Math.max(...spans.map(endOf));
 
 /** Adds a span. If there are too many, the one that ends first is dropped, and given to `forget` unless it was renewed. */

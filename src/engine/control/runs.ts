@@ -129,6 +129,13 @@ export class Runs {
     return start === UNKNOWN_START ? undefined : start;
   }
 
+  /** Whether the event's account is one that the run was given. Undefined if it was given none. */
+  wasGiven(actor: Actor, event: Event): boolean | undefined {
+    const given = this.lifeOf(actor, event.time)?.principals;
+    if (!given?.length) return undefined;
+    return [...namesOf(event.principal), ...this.sessionNamesOf(event)].some((name) => given.includes(name));
+  }
+
   /** Whether a run that began after `since` was given this principal. */
   wasHandedOut(principal: string, since: number, time: number): boolean {
     return this.holders.wasTaken('principal', principal, since, time);
