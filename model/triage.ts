@@ -33,6 +33,8 @@ export type Sanction = z.output<typeof sanctionSchema>;
 export type IncidentDecision = { incident: string; note?: string } & (
   | { action: 'acknowledge' | 'comment' | 'resolve' | 'reopen' }
   | { action: 'assign'; assignee: string | null }
+  /** A bundle was handed out. `subject` is its SHA-256. */
+  | { action: 'export'; subject: string }
   /** The sanctions are only noted here. They take effect as control records. */
   | { action: 'benign'; sanctions?: Sanction[] }
 );
@@ -66,6 +68,7 @@ export type TriageEntry = Decision & {
 export const ACTIONS = [
   ...(['acknowledge', 'assign', 'comment', 'resolve', 'benign', 'reopen', 'silence', 'unsilence', 'expire'] as const),
   ...(['token.create', 'token.revoke', 'delivery.resend', 'delivery.discard'] as const),
+  'export',
 ] satisfies Decision['action'][];
 
 export const silenceRecordSchema = z

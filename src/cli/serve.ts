@@ -40,7 +40,7 @@ export function consoleServerAt(address = ANY_LOOPBACK_PORT): ServeConsole {
   return async ({ data, engine, history, inputs }, output) => {
     const backend = scanBackend(engine, history, inputs);
     const token = newToken();
-    const grants = [createGrant(token, 'analyst', ['triage'])];
+    const grants = [createGrant(token, 'analyst', ['triage', 'export'])];
     const api = createApi({ backend, log: createLog('error'), grants: () => grants, plugins: [consolePlugin(data)] });
     const stopped = new Promise((resolve) => {
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);

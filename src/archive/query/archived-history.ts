@@ -3,7 +3,8 @@ import type { ControlRecord } from '../../../model/control.js';
 import { DETECTORS_VERSION } from '../../../model/detectors-version.js';
 import { messageOf, UserError } from '../../../model/errors.js';
 import { attributed } from '../../../model/records.js';
-import { counted, listed } from '../../../model/wording.js';
+import { findByShortId } from '../../../model/short-id.js';
+import { counted } from '../../../model/wording.js';
 import type { BlobStore } from '../../adapters/blob-stores/blob-store.js';
 import { DiskBlobStore } from '../../adapters/blob-stores/disk.js';
 import { Mutex } from '../../util/mutex.js';
@@ -98,14 +99,12 @@ export class ArchivedHistory implements History {
 
   async incident(id: string, signal?: AbortSignal): Promise<ArchivedIncident> {
     const { incidents, findings, gaps } = await this.verdicts(signal);
-    const matching = incidents.filter((each) => each.id.startsWith(id) || each.id.startsWith(`inc_${id}`));
-    const [named] = matching;
+    const named = findByShortId(id, ['inc'], incidents);
     if (!named) {
       const held = `${this.location} holds ${counted(incidents.length, 'incident')}`;
       const upgrade = (await this.awaitsUpgrade(signal)) ? [AWAITS_UPGRADE] : [];
       throw new UserError([`there is no incident ${id}: ${held}.`, ...gaps, ...upgrade].join('\n'));
     }
-    if (matching.length > 1) throw new UserError(`${id} could be ${listed(matching.map((each) => each.id))}`);
     const incident = incidents.find((each) => each.id === named.mergedInto) ?? named;
     const own = new Set(incident.findings);
     return { incident, findings: findings.filter((each) => own.has(each.id)), window: citedWindow(incident) };

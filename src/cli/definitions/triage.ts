@@ -65,7 +65,11 @@ export function addTriageCommands(spoor: Command): void {
   );
   apiCommand(tokens, 'create', 'create a token for a person or a program, and print it once')
     .argument('<name>', "the holder's name, which the audit trail shows")
-    .requiredOption('--right <right>', 'read, triage, control, admin or ingest:STORE; may be repeated', repeated)
+    .requiredOption(
+      '--right <right>',
+      'read, triage, export, control, admin or ingest:STORE; may be repeated',
+      repeated,
+    )
     .option('--for <duration>', 'how long the token is valid, such as 90d (default: until it is revoked)')
     .action(async (name, options) => (await import('../triage/tokens.js')).createToken(name, options));
   apiCommand(tokens, 'revoke', 'revoke a token')

@@ -5,8 +5,9 @@ import type { TimeWindow } from '../../archive/query/history.js';
 import { citedWindow } from '../../archive/query/window.js';
 import type { Backend } from '../api/backend.js';
 import { abortOnDisconnect } from '../api/http/disconnect.js';
-import { HttpError, orNotFound } from '../api/http/http-error.js';
+import { HttpError } from '../api/http/http-error.js';
 import { type Api, requires, V1 } from '../api/plugin.js';
+import { requireIncident } from '../api/routes/incidents.js';
 import { idParams, incidentParams } from '../api/schemas/common.js';
 import type { QueryRunner } from '../queries/queries.js';
 import { ResponseCache } from './response-cache.js';
@@ -35,7 +36,7 @@ export function timelineRoute(api: Api, backend: Backend, ttlMs: number): void {
   };
   api.get(`${V1}/incidents/:id/timeline`, requires('read', schema), async ({ params, query }, reply) => {
     const view = await backend.incidentView();
-    const incident = orNotFound(view.incident(params.id), 'incident');
+    const incident = requireIncident(view, params.id);
     const key = JSON.stringify([incident.id, incident.lastAt, incident.findings.length, incident.places, query]);
     const findings = view.findings(incident.findings);
     const build = (signal: AbortSignal): Promise<Timeline> =>

@@ -2,6 +2,7 @@ import type { Act } from '../../../../model/act.js';
 import { UserError } from '../../../../model/errors.js';
 import type { Event } from '../../../../model/event.js';
 import { asFolder } from '../../../../model/path.js';
+import { findByShortId } from '../../../../model/short-id.js';
 import { HOUR_MS, parseIso } from '../../../../model/time.js';
 import { counted, listed } from '../../../../model/wording.js';
 import type { ArchivedVerdicts, History, LoggedEvent, TimeWindow } from '../history.js';
@@ -84,17 +85,11 @@ export async function resolveSubject(
   }
   if (place) return placeSubject(history, place, given);
 
-  const finding = verdicts.findings.find(({ id }) => id === text);
-  if (finding) {
-    return {
-      store: finding.store,
-      prefix: finding.prefix,
-      window: around(parseIso(finding.raisedAt), given),
-      notes: [],
-    };
+  const found = findByShortId(text, ['fnd', 'sur'], [...verdicts.findings, ...verdicts.surfaces]);
+  if (found?.type === 'finding') {
+    return { store: found.store, prefix: found.prefix, window: around(parseIso(found.raisedAt), given), notes: [] };
   }
-  const surface = verdicts.surfaces.find(({ id }) => id === text);
-  if (surface) return placeSubject(history, surface, given);
+  if (found) return placeSubject(history, found, given);
   throw new UserError(
     `${text} is no event (SOURCE:LINE), no place (STORE:/PATH), and no surface or finding in the archive`,
   );

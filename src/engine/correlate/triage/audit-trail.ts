@@ -19,6 +19,8 @@ function summaryOf(entry: TriageEntry): string {
       return `marked it as benign${entry.sanctions?.length ? ` and filed ${counted(entry.sanctions.length, 'sanction')}` : ''}`;
     case 'reopen':
       return 'reopened it';
+    case 'export':
+      return `exported its bundle, with the SHA-256 ${entry.subject}`;
     case 'silence':
       return `silenced ${matchInWords(entry.match)} until ${toIso(entry.until)}`;
     case 'unsilence':

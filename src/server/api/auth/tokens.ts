@@ -35,10 +35,11 @@ export function hasExpired({ expiresAt }: StoredToken, now: number): boolean {
   return expiresAt !== undefined && expiresAt <= toIso(now);
 }
 
-/** Adds the rights that `triage` and `admin` imply. Ingest rights are not listed: `hasRight` gives them to `admin`. */
+/** Adds the rights that `triage`, `export` and `admin` imply. Ingest rights are not listed: `hasRight` gives them to `admin`. */
 export function withImpliedRights(rights: readonly Right[]): Right[] {
-  if (rights.includes('admin')) return ['read', 'triage', 'control', 'admin'];
-  return [...new Set<Right>(rights.includes('triage') ? ['read', ...rights] : rights)];
+  if (rights.includes('admin')) return ['read', 'triage', 'control', 'export', 'admin'];
+  const mayRead = rights.includes('triage') || rights.includes('export');
+  return [...new Set<Right>(mayRead ? ['read', ...rights] : rights)];
 }
 
 export function hasRight({ rights }: Caller, needed: Right): boolean {

@@ -1,5 +1,11 @@
-import { findingRecordSchema, type IncidentRecord, incidentRecordSchema } from '../../../../model/records.js';
+import {
+  type FindingRecord,
+  findingRecordSchema,
+  type IncidentRecord,
+  incidentRecordSchema,
+} from '../../../../model/records.js';
 import { rankOf } from '../../../../model/severity.js';
+import { findByShortId } from '../../../../model/short-id.js';
 import { offeredSanctions } from '../../../engine/correlate/triage/sanctions.js';
 import type { Backend, IncidentView } from '../backend.js';
 import { matchesFindingQuery, matchesIncidentQuery } from '../http/filters.js';
@@ -23,8 +29,14 @@ const SORT_KEYS: Record<IncidentQuery['sort'], (incident: IncidentRecord) => str
   severity: ({ severity, since, id }) => `${rankOf(severity)} ${since} ${id}`,
 };
 
+/** Takes a full id, or the start of one. */
 export function requireIncident(view: IncidentView, id: string): IncidentRecord {
-  return orNotFound(view.incident(id), 'incident');
+  return orNotFound(view.incident(id) ?? findByShortId(id, ['inc'], view.incidents()), 'incident');
+}
+
+function requireFinding(view: IncidentView, id: string): FindingRecord {
+  const [finding] = view.findings([findByShortId(id, ['fnd'], view.findingHeads())?.id ?? id]);
+  return orNotFound(finding, 'finding');
 }
 
 /** The incident that this one was merged into, or else the incident itself. */
@@ -36,7 +48,12 @@ export function requireMergeTarget(view: IncidentView, id: string): IncidentReco
 export function incidentDetail(view: IncidentView, id: string): IncidentDetail {
   const incident = requireIncident(view, id);
   const findingRecords = view.findings(incident.findings);
-  return { ...incident, findingRecords, audit: view.audit(id), offeredSanctions: offeredSanctions(findingRecords) };
+  return {
+    ...incident,
+    findingRecords,
+    audit: view.audit(incident.id),
+    offeredSanctions: offeredSanctions(findingRecords),
+  };
 }
 
 export function incidentRoutes(api: Api, backend: Backend): void {
@@ -95,9 +112,9 @@ export function incidentRoutes(api: Api, backend: Backend): void {
       operationId: 'getFinding',
       tags,
       summary: 'Get a finding with its evidence',
-      params: idParams("The finding's id."),
+      params: idParams("The finding's id, or a unique start of it, with or without `fnd_`."),
       response: { 200: findingRecordSchema },
     }),
-    async ({ params }) => orNotFound((await backend.incidentView()).findings([params.id])[0], 'finding'),
+    async ({ params }) => requireFinding(await backend.incidentView(), params.id),
   );
 }

@@ -1,4 +1,5 @@
 import type { IncidentStatus } from '../../../../model/records.js';
+import { findByShortId } from '../../../../model/short-id.js';
 import { parseIso, toIso } from '../../../../model/time.js';
 import { auditRecordSchema, type IncidentDecision, type Sanction } from '../../../../model/triage.js';
 import { withExpiry } from '../../../engine/correlate/triage/sanctions.js';
@@ -84,8 +85,12 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
       response: { 200: pageSchema(auditRecordSchema) },
     }),
     async ({ query }) => {
-      const wanted = (await backend.incidentView())
-        .audit(query.incident)
+      const view = await backend.incidentView();
+      // The trail outlives its incidents, so an id that finds none is looked up as it is.
+      const incident =
+        query.incident && (findByShortId(query.incident, ['inc'], view.incidents())?.id ?? query.incident);
+      const wanted = view
+        .audit(incident)
         .filter(({ author, time }) => matchesFilter(query.author, author) && overlapsWindow(query, time))
         .filter(({ action }) => query.action?.includes(action) ?? true);
       return paginate(wanted, query, 'audit', ({ number }) => sortableNumber(number));

@@ -32,7 +32,7 @@ export const booleanFilter = z.stringbool({ error: 'expected true or false' }).o
 export const idParams = (description: string): z.ZodObject<{ id: z.ZodString }> =>
   z.object({ id: z.string().describe(description) });
 
-export const incidentParams = idParams("The incident's full id.");
+export const incidentParams = idParams("The incident's id, or a unique start of it, with or without `inc_`.");
 
 export const errorSchema = z
   .object({ statusCode: z.int(), error: z.string(), message: z.string().describe('What is wrong, and what to do.') })
