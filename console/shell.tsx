@@ -90,7 +90,10 @@ export function Shell({ route, toggleTheme, children }: ShellProps): VNode {
 
   const troubles: Record<string, number | undefined> = {
     Stores: status.data && status.data.problems.length + (status.data.warnings?.length ?? 0),
-    Deliveries: Object.values(status.data?.outputs ?? {}).reduce((sum, { failed = 0 }) => sum + failed, 0),
+    Deliveries: Object.values(status.data?.outputs ?? {}).reduce(
+      (sum, { failed = 0, pending, failing }) => sum + failed + (failing ? pending : 0),
+      0,
+    ),
   };
   const banner = about && BANNERS[about.data];
   return (

@@ -1,6 +1,8 @@
 # One config for every role in compose.yaml.
 dataDir: /var/lib/spoor
 listen: 0.0.0.0:7117
+# Alerts link here. It is where compose.yaml publishes the console.
+publicUrl: http://127.0.0.1:7117
 
 kafka:
   brokers: [kafka:9092]

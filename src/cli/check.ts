@@ -9,7 +9,7 @@ import { checkCluster } from '../runtime/cluster/preflight.js';
 import { createLog } from '../runtime/shared/log.js';
 import { checkSources, type PreflightResult } from '../runtime/shared/preflight.js';
 import { loadTls } from '../server/api/http/listen.js';
-import { preflightOutputs } from './outputs/preflight.js';
+import { checkAlertLinks, preflightOutputs } from './outputs/preflight.js';
 
 const MAX_LISTED = 12;
 
@@ -20,6 +20,7 @@ export async function check(file: string, { offline }: { offline?: boolean }): P
     const detail = "the journal stays on each worker's disk, so other hosts cannot replay it. Name a bucket.";
     results.push({ result: 'warning', subject: 'archive', detail });
   }
+  results.push(...checkAlertLinks(config));
   if (!offline) {
     const checks = [checkStorageAndTls, checkCluster, checkSources, preflightOutputs];
     results.push(...(await Promise.all(checks.map((run) => run(config)))).flat());

@@ -55,6 +55,11 @@ export class DeliveryQueue {
     this.ended = this.run();
   }
 
+  /** The messages that wait, with the one that is being tried first. */
+  get messages(): readonly Message[] {
+    return this.pending;
+  }
+
   get status(): DeliveryQueueStatus {
     return { pending: this.pending.length, ...this.counts, failing: this.failing };
   }

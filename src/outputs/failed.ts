@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../../model/severity.js';
 import type { StateRow } from '../../model/state.js';
-import { headlineOf, type Message, priorityOf, subjectIdOf } from './message.js';
+import { deliveryKey, deliverySchema, describeDelivery } from './delivery.js';
+import { type Message, priorityOf } from './message.js';
 import { SavedMap } from './saved-map.js';
 
 export const FAILED_TABLE = 'outbox-failed';
@@ -15,14 +15,7 @@ export interface FailedRow {
   failedAt: string;
 }
 
-export const failedDeliverySchema = z.object({
-  id: z.string().describe('OUTPUT/ALERT'),
-  output: z.string(),
-  alert: z.string().describe("The alert's id."),
-  type: z.string().describe("The alert's type."),
-  subject: z.string().describe('The id of the incident or health problem.'),
-  severity: z.enum(SEVERITIES),
-  title: z.string(),
+export const failedDeliverySchema = deliverySchema.extend({
   reason: z.string().describe('Why it was given up.'),
   failedAt: z.string(),
 });
@@ -39,10 +32,6 @@ export type ResendResult = z.output<typeof resendResultSchema>;
 /** Each id is `OUTPUT/ALERT` for one failed delivery, or an alert's id for all of that alert's failed deliveries. */
 export type FailedSelection = readonly string[] | 'all';
 
-export function deliveryKey(output: string, id: string): string {
-  return `${output}/${id}`;
-}
-
 export function loadFailures(saved: StateRow[]): SavedMap<FailedRow> {
   return new SavedMap(FAILED_TABLE, saved, MAX_FAILED, ({ message }) => priorityOf(message));
 }
@@ -56,17 +45,7 @@ export function describeFailures(failures: SavedMap<FailedRow>): FailedDelivery[
   return failures
     .values()
     .reverse()
-    .map(({ output, message, reason, failedAt }) => ({
-      id: deliveryKey(output, message.id),
-      output,
-      alert: message.id,
-      type: message.type,
-      subject: subjectIdOf(message),
-      severity: message.data.severity,
-      title: headlineOf(message),
-      reason,
-      failedAt,
-    }));
+    .map(({ output, message, reason, failedAt }) => ({ ...describeDelivery(output, message), reason, failedAt }));
 }
 
 /** The selected rows, oldest first, and the ids that matched nothing. */

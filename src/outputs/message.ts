@@ -61,7 +61,7 @@ export function priorityOf(message: Message): number {
   return isEnding(message) ? SEVERITIES.length : rankOf(message.data.severity);
 }
 
-/** The URL of the console's page about a message's subject. Undefined if `publicUrl` is not set. */
+/** The URL of the console's page about a message's subject. Undefined if the console's address is not known. */
 export function consoleUrlOf(message: Message, publicUrl: string | undefined): string | undefined {
   if (publicUrl === undefined) return undefined;
   const home = `${publicUrl.replace(/\/+$/, '')}/`;

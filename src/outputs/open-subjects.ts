@@ -1,5 +1,5 @@
 import type { StateChange, StateRow } from '../../model/state.js';
-import { deliveryKey } from './failed.js';
+import { deliveryKey } from './delivery.js';
 import { isEnding, isNotice, type Message, subjectIdOf } from './message.js';
 import { SavedMap } from './saved-map.js';
 

@@ -2,9 +2,9 @@ import type { Logger } from 'pino';
 import type { StateChange, StateRow } from '../../model/state.js';
 import { toIso } from '../../model/time.js';
 import { type StateStore, tableOf } from '../adapters/state-store.js';
+import { deliveryKey } from './delivery.js';
 import { DeliveryQueue, type DeliveryQueueStatus, type DeliveryStore } from './delivery-queue.js';
 import {
-  deliveryKey,
   describeFailures,
   type FailedDelivery,
   type FailedRow,
@@ -13,19 +13,14 @@ import {
   type ResendResult,
   selectFailures,
 } from './failed.js';
-import { isEnding, type Message } from './message.js';
+import { isEnding, type Message, subjectIdOf } from './message.js';
 import { OpenSubjects } from './open-subjects.js';
 import type { Output } from './output.js';
+import { describePending, PENDING_TABLE, type PendingDelivery, type PendingRow } from './pending.js';
 import { isRouted } from './route.js';
 import type { SavedMap } from './saved-map.js';
 
-const TABLE = 'outbox';
 const REMOVED = 'its output was removed from the config';
-
-interface PendingDelivery {
-  output: string;
-  message: Message;
-}
 
 export interface StagedMessages {
   /** To be committed together with whatever caused the messages. */
@@ -54,16 +49,16 @@ export class Outbox {
   private readonly queues = new Map<string, DeliveryQueue>();
   private readonly subjects: OpenSubjects;
   private readonly failures: SavedMap<FailedRow>;
-  private restored: PendingDelivery[];
+  private restored: PendingRow[];
   private order: number;
 
   constructor(
     private readonly options: OutboxOptions,
     saved: StateRow[],
   ) {
-    const own = saved.filter(({ table }) => table.startsWith(TABLE));
+    const own = saved.filter(({ table }) => table.startsWith(PENDING_TABLE));
     this.order = own.reduce((last, { value }) => Math.max(last, (value as { order: number }).order), 0);
-    this.restored = [...tableOf<PendingDelivery & { order: number }>(own, TABLE).values()].sort(
+    this.restored = [...tableOf<PendingRow & { order: number }>(own, PENDING_TABLE).values()].sort(
       (a, b) => a.order - b.order,
     );
     this.subjects = new OpenSubjects(own, () => ++this.order);
@@ -88,7 +83,7 @@ export class Outbox {
   }
 
   stage(messages: Message[]): StagedMessages {
-    const pending: PendingDelivery[] = [];
+    const pending: PendingRow[] = [];
     const changes: StateChange[] = [];
     for (const message of messages) {
       for (const [output, queue] of this.queues) {
@@ -109,6 +104,12 @@ export class Outbox {
     );
   }
 
+  pending(): PendingDelivery[] {
+    return [...this.queues].flatMap(([output, { messages }]) =>
+      messages.map((message) => describePending({ output, message })),
+    );
+  }
+
   /** Newest first. */
   failed(): FailedDelivery[] {
     return describeFailures(this.failures);
@@ -118,19 +119,23 @@ export class Outbox {
   async resend(selection: FailedSelection): Promise<ResendResult> {
     const { rows, unknown } = selectFailures(this.failures, selection);
     const result: ResendResult = { queued: [], superseded: [], noOutput: [], unknown };
-    const pending: PendingDelivery[] = [];
+    const pending: PendingRow[] = [];
     const changes: StateChange[] = [];
-    for (const { output, message } of rows) {
+    const stale = this.staleAmong(rows);
+    for (const row of rows) {
+      const { output, message } = row;
       const key = deliveryKey(output, message.id);
-      const outcome = this.resendOutcome(output, message);
+      const outcome = this.queues.has(output) ? (stale.has(row) ? 'superseded' : 'queued') : 'noOutput';
       result[outcome].push(key);
       if (outcome !== 'noOutput') changes.push(...this.failures.delete(key));
       if (outcome !== 'queued') continue;
       pending.push({ output, message });
       changes.push(this.pendingRow(output, message));
     }
-    await this.commit(changes);
+    // They are saved already, as failed. Queued at once, they stay ahead of any alert raised during the commit.
+    const committed = this.commit(changes);
     this.enqueue(pending);
+    await committed;
     return result;
   }
 
@@ -166,17 +171,27 @@ export class Outbox {
     this.queues.set(name, queue);
   }
 
-  private resendOutcome(output: string, message: Message): 'queued' | 'superseded' | 'noOutput' {
-    const queue = this.queues.get(output);
-    if (!queue) return 'noOutput';
-    return queue.output.keepsState && this.subjects.isSuperseded(output, message) ? 'superseded' : 'queued';
+  /**
+   * The failed deliveries that would become a receiver's last word on a subject, although there is newer news. One may
+   * still go ahead of that news in the same resend, to complete the history, unless it would page someone again.
+   */
+  private staleAmong(oldestFirst: FailedRow[]): Set<FailedRow> {
+    const stale = new Set<FailedRow>();
+    const broughtUpToDate = new Set<string>();
+    for (const row of oldestFirst.toReversed()) {
+      const { output, message } = row;
+      const subject = deliveryKey(output, subjectIdOf(message));
+      if (!this.subjects.isSuperseded(output, message)) broughtUpToDate.add(subject);
+      else if (!broughtUpToDate.has(subject) || this.queues.get(output)?.output.keepsState) stale.add(row);
+    }
+    return stale;
   }
 
   private pendingRow(output: string, message: Message): StateChange {
     return { ...deletionOf(output, message), value: { output, order: ++this.order, message } };
   }
 
-  private enqueue(pending: PendingDelivery[]): void {
+  private enqueue(pending: PendingRow[]): void {
     for (const [output, messages] of byOutput(pending)) {
       (this.queues.get(output)?.add(messages) ?? this.giveUp(output, messages, REMOVED)).catch(this.options.onFailure);
     }
@@ -200,10 +215,10 @@ export class Outbox {
 }
 
 function deletionOf(output: string, message: Message): StateChange {
-  return { table: TABLE, key: deliveryKey(output, message.id) };
+  return { table: PENDING_TABLE, key: deliveryKey(output, message.id) };
 }
 
-function byOutput(pending: PendingDelivery[]): Map<string, Message[]> {
+function byOutput(pending: PendingRow[]): Map<string, Message[]> {
   const messages = new Map<string, Message[]>(pending.map(({ output }) => [output, []]));
   for (const { output, message } of pending) messages.get(output)?.push(message);
   return messages;

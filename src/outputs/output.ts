@@ -23,7 +23,7 @@ export interface Output {
   /** For a receiver whose alerts expire: repeats the last message about each subject that is still open. */
   readonly refresh?: (open: Message[], signal: AbortSignal) => Promise<DeliveryResult>;
   close?(): Promise<void>;
-  /** True if the receiver shows a subject's last message as its state, so an older one must never follow a newer. */
+  /** True if the receiver shows a subject's last message as its state, and pages someone when that opens. */
   readonly keepsState?: boolean;
   /** The receiver's rate limit, as the pause after each message. */
   readonly pauseMs?: number;
@@ -33,8 +33,9 @@ export interface Output {
   readonly retryForMs?: number;
 }
 
-/** What outputs need besides their own config. The whole config satisfies this type. */
+/** What outputs need besides their own config. */
 export interface OutputContext {
+  /** The console's address, to which alerts link. */
   publicUrl?: string;
   /** Where relative paths start. */
   baseDir?: string;

@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { checkAlertLinks } from '../../src/cli/outputs/preflight.js';
 import { loadConfig } from '../../src/config/config.js';
+import { configSchema } from '../../src/config/schema.js';
 import { createOutputs } from '../../src/outputs/outputs.js';
+import { consoleAddress } from '../../src/server/api/console-address.js';
 import { folderWith } from '../support/cli.js';
 import { SECRET } from './samples.js';
 
@@ -50,5 +53,22 @@ describe("the outputs' config", () => {
   ])('explains %s, and repeats no secret', (output, complaint) => {
     expect(() => load(`outputs: [${output}]`)).toThrow(complaint);
     expect(() => load(`outputs: [${output}]`)).not.toThrow(SECRET);
+  });
+});
+
+describe("an alert's link", () => {
+  const outputs = [{ webhook: 'http://127.0.0.1:9/' }];
+  it.each([
+    [{}, 'http://127.0.0.1:7117', 'ok', 'opens only on this host'],
+    [{ listen: '[::1]:80' }, 'http://[::1]:80', 'ok', 'opens only on this host'],
+    [{ listen: 'spoor.test:8443', tls: { cert: 'c', key: 'k' } }, 'https://spoor.test:8443', 'ok', 'link to https:'],
+    [{ listen: '0.0.0.0:7117' }, undefined, 'warning', 'no link'],
+    [{ listen: '[::]:0' }, undefined, 'warning', 'no link'],
+  ])('with %j goes to %s, and the check says so', (keys, address, result, detail) => {
+    const config = configSchema.parse({ ...keys, outputs });
+    expect(consoleAddress(config)).toBe(address);
+    expect(checkAlertLinks(config)).toMatchObject([{ result, detail: expect.stringContaining(detail) }]);
+    const named = { ...config, publicUrl: 'https://example.com/spoor' };
+    expect([consoleAddress(named), checkAlertLinks(named)]).toEqual([named.publicUrl, []]);
   });
 });

@@ -164,6 +164,41 @@ describe('what finally fails', () => {
     expect(hook.ids()).toEqual(['inc_1_resolved', 'hlt_1']);
   });
 
+  it.each([
+    ['an opening after its resolution', alert(), alert('resolved')],
+    ['an opening after its escalation', alert(), alert('escalated')],
+    ['a resolution after a return', alert('resolved'), alert('returned')],
+    ['a health problem after its recovery', healthAlert(), healthAlert('recovered')],
+  ])('never sends %s, whatever the receiver, also after a restart', async (_case, old, newer) => {
+    const before = await failing([old]);
+    await before.post([newer]);
+    const hook = outputThat();
+    const { outbox } = await start({ hook }, before.rows);
+    expect(await outbox.resend('all')).toMatchObject({ queued: [], superseded: [`hook/${old.id}`] });
+    await vi.advanceTimersByTimeAsync(0);
+    expect(hook.ids()).toEqual([]);
+  });
+
+  it.each([
+    [{}, 'all', ['inc_1_opened', 'inc_1_resolved']],
+    [{}, ['inc_1_opened'], []],
+    [{ keepsState: true }, 'all', ['inc_1_resolved']],
+  ])('with a failed opening and ending, gives the receiver %j on a resend of %j: %j', async (kind, choice, sent) => {
+    const { outbox, hook } = await failing([alert(), alert('resolved')], kind);
+    await outbox.resend(choice);
+    await vi.advanceTimersByTimeAsync(0);
+    expect(hook.ids()).toEqual(sent);
+  });
+
+  it('keeps a resent opening ahead of a resolution that is committed together with it', async () => {
+    const { outbox, hook } = await failing([alert()]);
+    const resent = outbox.resend('all');
+    outbox.stage([alert('resolved')]).release();
+    await resent;
+    await vi.advanceTimersByTimeAsync(0);
+    expect(hook.ids()).toEqual(['inc_1_opened', 'inc_1_resolved']);
+  });
+
   it('does not resolve a page that was opened since', async () => {
     const { post, outbox } = await failing([alert(), alert('resolved')], { keepsState: true });
     await post([alert('returned')]);

@@ -6,6 +6,7 @@ image:
   pullSecrets: []
 
 # The keys of spoor.yaml, without dataDir and listen. With kafka and redis, the chart deploys a cluster.
+# Set publicUrl to the console's address, or alerts have no link.
 # Helm reads a bare off as false, so write "off" in quotes.
 config: {}
 

@@ -5,7 +5,7 @@ import { addApiClientFlags } from './flags.js';
 export function addOutputsCommands(spoor: Command): void {
   const outputs = spoor
     .command('outputs')
-    .description('test the outputs that receive alerts, and resend failed alerts');
+    .description('test the outputs that receive alerts, and list or resend undelivered alerts');
 
   outputs
     .command('test')
@@ -15,6 +15,11 @@ export function addOutputsCommands(spoor: Command): void {
     .addOption(new Option('--severity <severity>', "the incident's severity").choices(SEVERITIES).default('high'))
     .option('--hold <duration>', 'time until it is resolved (default: 1m with PagerDuty or Alertmanager, else 1s)')
     .action(async (names, options) => (await import('../outputs/test.js')).testOutputs(names, options));
+
+  addApiClientFlags(outputs.command('pending'))
+    .description('list the alerts that a running daemon is still trying to deliver')
+    .option('--json', 'print JSON lines')
+    .action(async (options) => (await import('../outputs/pending.js')).listPending(options));
 
   addApiClientFlags(outputs.command('failed'))
     .description('list the alerts that a running daemon gave up delivering')

@@ -17,7 +17,11 @@ export async function listFailed(options: FailedFlags): Promise<void> {
       page.field('Failed', [`${readableTime(failedAt)}: ${reason}`]);
     }
     page.gap();
-    page.paragraph(failed.length > 0 ? '"spoor outputs resend --all" sends them again.' : 'No alert has failed.');
+    page.paragraph(
+      failed.length > 0
+        ? '"spoor outputs resend --all" sends them again.'
+        : 'No alert has failed. "spoor outputs pending" lists those that are still being tried.',
+    );
   });
 }
 

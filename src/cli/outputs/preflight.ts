@@ -3,10 +3,12 @@ import type { Output } from '../../outputs/output.js';
 import { createOutputs } from '../../outputs/outputs.js';
 import { healthTestMessage } from '../../outputs/test-messages.js';
 import type { PreflightResult } from '../../runtime/shared/preflight.js';
+import { consoleAddress } from '../../server/api/console-address.js';
+import { LOOPBACK } from '../../server/api/http/listen.js';
 
 /** Checks each output without paging anyone. A webhook cannot be probed, so it is sent a `health.test` message. */
 export function preflightOutputs(config: Config): Promise<PreflightResult[]> {
-  const outputs = createOutputs(config.outputs, undefined, config);
+  const outputs = createOutputs(config.outputs, undefined, { ...config, publicUrl: consoleAddress(config) });
   return Promise.all([...outputs].map(([name, output]) => preflightOutput(name, output)));
 }
 
@@ -21,4 +23,20 @@ async function preflightOutput(name: string, output: Output): Promise<PreflightR
   return delivery.result === 'sent'
     ? { result: 'ok', subject, detail: ok }
     : { result: 'failed', subject, detail: `${failed} (${delivery.reason})` };
+}
+
+/** Says where alerts will link to, unless `publicUrl` settles it or there is no output to tell. */
+export function checkAlertLinks(config: Config): PreflightResult[] {
+  if (config.publicUrl !== undefined || config.outputs.length === 0) return [];
+  const say = (result: PreflightResult['result'], what: string): PreflightResult[] => [
+    { result, subject: 'links', detail: `${what}. Set "publicUrl" to the address at which people reach the console.` },
+  ];
+  if (config.kafka) return say('warning', 'alerts from a worker that does not also serve will have no link');
+  const { host, port } = config.listen;
+  const address = consoleAddress({ ...config, listen: { host, port: port || 1 } });
+  if (!address) return say('warning', `alerts will have no link, since ${host} does not tell this host's name`);
+  // A free port is chosen at the start, and alerts then link to it.
+  if (port === 0) return [];
+  if (LOOPBACK.test(host)) return say('ok', `alerts link to ${address}, which opens only on this host`);
+  return [{ result: 'ok', subject: 'links', detail: `alerts link to ${address}` }];
 }

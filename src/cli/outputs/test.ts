@@ -8,6 +8,7 @@ import type { Message } from '../../outputs/message.js';
 import type { Output } from '../../outputs/output.js';
 import { createOutputs } from '../../outputs/outputs.js';
 import { incidentTestMessages } from '../../outputs/test-messages.js';
+import { consoleAddress } from '../../server/api/console-address.js';
 import { Notifier } from '../../util/notifier.js';
 
 /** Long enough for a phone to ring, and for Alertmanager's default group_wait of 30 seconds. */
@@ -24,7 +25,11 @@ type NamedOutput = [name: string, output: Output];
 
 export async function testOutputs(names: string[], { config: file, severity, hold }: OutputTestFlags): Promise<void> {
   const config = loadDaemonConfig(file);
-  const chosen = selectOutputs(createOutputs(config.outputs, undefined, config), names, file);
+  const chosen = selectOutputs(
+    createOutputs(config.outputs, undefined, { ...config, publicUrl: consoleAddress(config) }),
+    names,
+    file,
+  );
   const askedMs = hold === undefined ? undefined : holdMsOf(hold);
   const { opened, resolved } = incidentTestMessages(severity, Date.now());
 

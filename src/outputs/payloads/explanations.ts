@@ -26,7 +26,8 @@ const HEALTH_ADVICE: Partial<Record<string, string>> = {
   doubled: 'Change the config as said above, and reload it.',
   late: "Check the clocks of the store's servers, or raise the store's lateness.",
   clock: 'Find the host with the wrong clock or time zone. spoor goes on by the time of the other records.',
-  undelivered: 'Mend the receiver or its config. "spoor outputs failed" lists what must be sent again.',
+  undelivered:
+    'Mend the receiver or its config. "spoor outputs pending" lists what waits, and "spoor outputs failed" what must be sent again.',
   unattributed: 'Until this is mended, runs are told apart by account and address alone. See docs/kubernetes.md.',
   unjudged: 'Until this ends, a lack of alerts there proves nothing. The Stores page lists the blind spots.',
   overfull: 'Look for a flood of writes. If the traffic is normal, spread it over more shards of a cluster.',

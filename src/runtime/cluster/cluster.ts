@@ -51,7 +51,8 @@ export class Cluster implements Runtime {
     const broker = await connectKafka(kafka, log);
     host.onStop(() => broker.close());
     const shared = openSharedTables(redis);
-    const clients = { broker, producer: broker.producer(), redis, shared, archive, log, config };
+    const consoleAddress = options.roles.includes('serve') ? host.consoleAddress : () => config().publicUrl;
+    const clients = { broker, producer: broker.producer(), redis, shared, archive, log, config, consoleAddress };
     return new Cluster(host, options, kafka, clients);
   }
 

@@ -17,4 +17,6 @@ export interface Services {
   archive: Archive;
   log: Logger;
   config(): Config;
+  /** Where alerts link to, if that is known. */
+  consoleAddress(): string | undefined;
 }

@@ -38,6 +38,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     coverage: async () => engine.coverage(),
     submit: (entry) => transport.send({ entries: [entry] }),
     deliveries: {
+      pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),
       resend: (choice) => outbox.resend(choice),
       discard: (choice) => outbox.discard(choice),

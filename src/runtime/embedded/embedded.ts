@@ -99,6 +99,8 @@ export class Embedded implements Runtime {
       ];
       return this.health.update(checks, now);
     };
+    // Alerts link to the port, and a free one has only now been chosen.
+    if (host.config().listen.port === 0) await this.configureOutputs();
     host.onStop(() => ingestion.stop());
     await ingestion.start();
     host.onStop(repeat(() => healthCheckPauseMs(host.config()), checkHealth, host.onFailure));
@@ -128,9 +130,15 @@ export class Embedded implements Runtime {
     await this.configure();
   }
 
+  private configureOutputs(): Promise<void> {
+    const config = this.host.config();
+    const context = { ...config, publicUrl: this.host.consoleAddress(), log: this.host.log };
+    return this.outbox.configure(createOutputs(config.outputs, process.stdout, context));
+  }
+
   private async configure(): Promise<void> {
     const config = this.host.config();
-    await this.outbox.configure(createOutputs(config.outputs, process.stdout, { ...config, log: this.host.log }));
+    await this.configureOutputs();
     await this.transport.send({ entries: [{ kind: 'settings', settings: daemonSettingsOf(config) }] });
   }
 }

@@ -1,3 +1,4 @@
+import type { AddressInfo } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { FastifyInstance } from 'fastify';
 import { UserError } from '../../../model/errors.js';
@@ -5,6 +6,7 @@ import { SECOND_MS } from '../../../model/time.js';
 import type { Config } from '../../config/config.js';
 import { createApi } from '../../server/api/api.js';
 import type { Grant } from '../../server/api/auth/tokens.js';
+import { consoleAddress } from '../../server/api/console-address.js';
 import { listen, loadTls, reloadTls } from '../../server/api/http/listen.js';
 import { consolePlugin } from '../../server/console/console.js';
 import { configuredGrants } from './grants.js';
@@ -30,9 +32,13 @@ export class Daemon {
   async start(open: (host: Host) => Promise<Runtime>): Promise<void> {
     const { log } = this.host;
     const tls = loadTls(this.config);
+    let { port } = this.config.listen;
+    const ownAddress = (): string | undefined =>
+      consoleAddress({ ...this.config, listen: { ...this.config.listen, port } });
     const runtime = await open({
       ...this.host,
       config: () => this.config,
+      consoleAddress: ownAddress,
       onStop: (hook) => this.stopHooks.push(hook),
     });
     const { backend, tokens, ingestHandler } = runtime;
@@ -43,6 +49,9 @@ export class Daemon {
     // Listen before any source is read, so that a port in use fails the start before any work is done.
     this.stopHooks.push(() => closeApi(api));
     log.info({ url: await listen(api, this.config, log) }, 'listening');
+    port = (api.server.address() as AddressInfo).port;
+    if (this.config.outputs.length > 0 && !ownAddress())
+      log.warn('alerts will have no link to the console; set "publicUrl"');
     await runtime.watch();
     // Registered again so that the API closes first, and open requests are answered while the runtime still works.
     this.stopHooks.push(() => closeApi(api));

@@ -10,6 +10,8 @@ export interface Host {
   stopping: AbortSignal;
   /** The config in force. */
   config(): Config;
+  /** Where this process's console is reached, if that is known. A free port is known only from `watch` on. */
+  consoleAddress(): string | undefined;
   /** Registers a shutdown step. The steps run one at a time, in reverse order. */
   onStop(hook: () => unknown): void;
   /** Reports a failure in the background, which stops the daemon. */

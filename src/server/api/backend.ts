@@ -2,6 +2,7 @@ import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
+import type { PendingDelivery } from '../../outputs/pending.js';
 import type { QueryRunner } from '../queries/queries.js';
 import type { Status } from './schemas/status.js';
 import type { TokenRecord } from './schemas/tokens.js';
@@ -35,8 +36,9 @@ export interface TokenTable {
   delete(id: string): Promise<void>;
 }
 
-/** The dead-letter queue: alerts whose delivery was given up. */
-export interface FailedDeliveries {
+/** The alerts that have not arrived: those that wait, and those that were given up. */
+export interface Deliveries {
+  pending(): Promise<PendingDelivery[]>;
   /** Newest first. */
   failed(): Promise<FailedDelivery[]>;
   resend(selection: FailedSelection): Promise<ResendResult>;
@@ -56,6 +58,6 @@ export interface Backend {
   submit(entry: TriageEntry): Promise<void>;
   readonly tokens: TokenTable;
   /** Absent if this backend sends no alerts. */
-  readonly deliveries?: FailedDeliveries;
+  readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;
 }

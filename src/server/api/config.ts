@@ -27,7 +27,7 @@ export const apiShape = {
     .refine((url) => /^https?:\/\/[^\s@?#]+$/.test(url) && URL.canParse(url), URL_ERROR)
     .transform((url) => url.replace(/\/+$/, ''))
     .optional()
-    .describe('Where people reach the console. Alerts link to it.'),
+    .describe('Where people reach the console. Alerts link to it; by default to `listen`, if that is one address.'),
 };
 
 export type ApiConfig = z.output<z.ZodObject<typeof apiShape>>;

@@ -66,6 +66,9 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     await eventually(async () => (await first.get('/status')).stores.dav.rejected);
 
     const path = `/incidents/${incident.id}`;
+    // A worker that serves no console has no address to give.
+    const home = processes.length === 1 ? first.api.last('listening').url : undefined;
+    expect(incident.url).toBe(home && `${home}/#${path}`);
     expect(await first.post(`${path}/acknowledge`, { note: 'looking' })).toMatchObject({ status: 'acknowledged' });
     for (const _ of [1, 2]) await first.post(`${path}/comment`, { note: 'once' }, { 'idempotency-key': 'c' });
     await first.stop('SIGKILL');
@@ -116,6 +119,20 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     expect(await file({ ...claim, store: 'dav' })).not.toHaveProperty('warnings');
     await file({ type: 'stop', run: 'evals/g-3' });
     await eventually(async () => (await warned()).length === 0);
+  });
+
+  it('lists an alert for as long as its receiver is down', async () => {
+    const { receiver, start } = await deploy();
+    receiver.answer = (response) => response.writeHead(503).end();
+    const { get, push } = await start();
+    await push(LINES, 'a');
+    const pending = async () => (await get('/deliveries/pending?output=webhook')).items;
+    const waiting = await eventually(async () => (await pending()).find(({ reason }) => reason));
+    const [{ id, body }] = receiver.requests;
+    expect(waiting).toMatchObject({ alert: id, subject: body.data.id, type: 'incident.opened', reason: 'HTTP 503' });
+
+    receiver.answer = (response) => response.end();
+    await eventually(async () => (await pending()).length === 0);
   });
 
   it('takes control records, keeps an alert that was given up on, and sends it again under its id', async () => {

@@ -85,6 +85,14 @@ describe("a daemon's console", { timeout: 300_000 }, () => {
     const daemon = await startDaemon(cwd);
     await daemon.taken('dav', 54);
     await until(() => receiver.of('incident.opened')[0]);
+    const page = await open(`${daemon.url}/#token=${ADMIN_TOKEN}`);
+    await page.getByRole('link', { name: 'Deliveries' }).click();
+    const waiting = page.getByRole('group', { name: 'Waiting deliveries' });
+    await waiting.getByText('incident.opened: HTTP 503').waitFor();
+    const { url } = receiver.of('incident.opened')[0].body.data;
+    expect(`${daemon.url}/${await waiting.getByRole('link').first().getAttribute('href')}`).toBe(url);
+    expect(await page.locator('.empty-check').count()).toBe(0);
+    await expectAccessible(page);
     // Removing an output from the config gives up its pending deliveries at once.
     configure(cwd, { stores });
     daemon.child.kill('SIGHUP');
@@ -105,13 +113,15 @@ describe("a daemon's console", { timeout: 300_000 }, () => {
       headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
     });
 
-    const page = await open(`${daemon.url}/#token=${ADMIN_TOKEN}`);
-    await page.getByRole('link', { name: 'Deliveries' }).click();
-    await button(page, 'Resend all').waitFor();
+    await page.reload();
+    await button(page, 'Discard').first().click();
+    await page.getByRole('dialog').getByText('This cannot be undone').waitFor();
     await expectAccessible(page);
+    await page.keyboard.press('Escape');
+    expect((await daemon.get('/audit?action=delivery.discard')).total).toBe(0);
     receiver.requests.length = 0;
     await button(page, 'Resend all').click();
-    await page.getByText('No alert was given up').waitFor();
+    await page.getByText('No alert was given up, and none is waiting').waitFor();
     await until(() => receiver.of('incident.')[0]);
     await reader.getByText('That token is no longer accepted').waitFor();
   });

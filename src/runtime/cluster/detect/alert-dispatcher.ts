@@ -61,8 +61,9 @@ export class AlertDispatcher {
 
   private async configure(): Promise<void> {
     const config = this.services.config();
-    if (config !== this.configured)
-      await this.outbox.configure(createOutputs(config.outputs, process.stdout, { ...config, log: this.services.log }));
+    if (config === this.configured) return;
+    const context = { ...config, publicUrl: this.services.consoleAddress(), log: this.services.log };
+    await this.outbox.configure(createOutputs(config.outputs, process.stdout, context));
     this.configured = config;
   }
 

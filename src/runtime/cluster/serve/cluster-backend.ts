@@ -6,6 +6,7 @@ import { inventory } from '../../../engine/inventory/inventory.js';
 import { shardName } from '../../../engine/partition.js';
 import type { FolderStats } from '../../../engine/shard/stats/folder-stats.js';
 import { FAILED_TABLE, type FailedSelection, failedDeliveriesIn, type ResendResult } from '../../../outputs/failed.js';
+import { describePending, PENDING_TABLE, type PendingRow } from '../../../outputs/pending.js';
 import type { Backend, TokenTable } from '../../../server/api/backend.js';
 import { HttpError, retryableError } from '../../../server/api/http/http-error.js';
 import type { Status } from '../../../server/api/schemas/status.js';
@@ -66,6 +67,10 @@ export function clusterBackend(services: () => Services, tokens: TokenTable, que
     },
     tokens,
     deliveries: {
+      pending: async () => {
+        const outbox = services().redis.reader(CORRELATE_JOURNAL).table<PendingRow>('daemon', PENDING_TABLE);
+        return Array.from((await or503(outbox)).rows.values(), describePending);
+      },
       failed: async () => {
         const { rows } = await or503(services().redis.reader(CORRELATE_JOURNAL).table('daemon', FAILED_TABLE));
         return failedDeliveriesIn(Array.from(rows, ([key, value]) => ({ table: FAILED_TABLE, key, value })));

@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { messageOf, UserError } from '../../../../model/errors.js';
 import type { ApiConfig } from '../config.js';
 
-const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1)$/;
+export const LOOPBACK = /^(?:localhost|127\.[\d.]+|::1)$/;
 
 /** A certificate chain and its private key, both in PEM. */
 export interface TlsFiles {

@@ -2,7 +2,8 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { counted, listed } from '../../../../model/wording.js';
 import { failedDeliverySchema, resendResultSchema } from '../../../outputs/failed.js';
-import type { FailedDeliveries } from '../backend.js';
+import { pendingDeliverySchema } from '../../../outputs/pending.js';
+import type { Deliveries } from '../backend.js';
 import { matchesFilter } from '../http/filters.js';
 import { HttpError } from '../http/http-error.js';
 import { paginate } from '../http/pagination.js';
@@ -13,6 +14,10 @@ import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 const tags = ['deliveries'];
 const MAX_AUDITED_IDS = 20;
 
+const querySchema = pageQuerySchema.extend({
+  output: z.string().optional().describe('Only deliveries to this output.'),
+});
+
 const selectionSchema = z
   .strictObject({
     ids: z.array(z.string()).min(1).optional().describe('The ids of failed deliveries, or of their alerts.'),
@@ -21,7 +26,7 @@ const selectionSchema = z
   .refine(({ ids, all }) => (ids === undefined) !== (all === undefined), 'give either "ids" or "all"');
 
 export function deliveryRoutes(api: Api, { backend, now }: RouteContext): void {
-  function deliveries(): FailedDeliveries {
+  function deliveries(): Deliveries {
     if (!backend.deliveries) throw new HttpError(409, 'no alerts are sent from here');
     return backend.deliveries;
   }
@@ -36,14 +41,32 @@ export function deliveryRoutes(api: Api, { backend, now }: RouteContext): void {
   }
 
   api.get(
+    `${V1}/deliveries/pending`,
+    requires('read', {
+      operationId: 'listPendingDeliveries',
+      tags,
+      summary: 'List the alerts that wait to be delivered, oldest first',
+      querystring: querySchema,
+      response: { 200: pageSchema(pendingDeliverySchema) },
+    }),
+    async ({ query }) => {
+      const wanted = ((await backend.deliveries?.pending()) ?? []).filter(({ output }) =>
+        matchesFilter(query.output, output),
+      );
+      const page = paginate(wanted, query, 'pending', ({ raisedAt, id }) => `${raisedAt} ${id}`, 'ascending');
+      if (page.items.length === 0) return page;
+      const { outputs } = await backend.status();
+      return { ...page, items: page.items.map((item) => ({ ...item, reason: outputs[item.output]?.failing })) };
+    },
+  );
+
+  api.get(
     `${V1}/deliveries/failed`,
     requires('read', {
       operationId: 'listFailedDeliveries',
       tags,
       summary: 'List the alerts that could not be delivered, newest first',
-      querystring: pageQuerySchema.extend({
-        output: z.string().optional().describe('Only deliveries to this output.'),
-      }),
+      querystring: querySchema,
       response: { 200: pageSchema(failedDeliverySchema) },
     }),
     async ({ query }) => {
