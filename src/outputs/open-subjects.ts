@@ -33,6 +33,11 @@ export class OpenSubjects {
     return this.queued.get(keyOf(output, message))?.alert !== (isEnding(message) ? undefined : message.id);
   }
 
+  /** Whether the message says that its subject is open though it has ended since, or the reverse. */
+  isUntrueNow(output: string, message: Message): boolean {
+    return !isNotice(message) && isEnding(message) === this.isOpenAt(output, message);
+  }
+
   markQueued(output: string, message: Message): StateChange[] {
     const key = keyOf(output, message);
     if (isEnding(message) || isNotice(message)) return this.queued.delete(key);

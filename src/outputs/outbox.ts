@@ -172,8 +172,8 @@ export class Outbox {
   }
 
   /**
-   * The failed deliveries that would become a receiver's last word on a subject, although there is newer news. One may
-   * still go ahead of that news in the same resend, to complete the history, unless it would page someone again.
+   * The failed deliveries that must not be sent. A receiver that keeps state takes only a subject's newest message. Any
+   * other takes older ones too, for its history, as long as its last word on whether the subject is open stays true.
    */
   private staleAmong(oldestFirst: FailedRow[]): Set<FailedRow> {
     const stale = new Set<FailedRow>();
@@ -181,8 +181,10 @@ export class Outbox {
     for (const row of oldestFirst.toReversed()) {
       const { output, message } = row;
       const subject = deliveryKey(output, subjectIdOf(message));
-      if (!this.subjects.isSuperseded(output, message)) broughtUpToDate.add(subject);
-      else if (!broughtUpToDate.has(subject) || this.queues.get(output)?.output.keepsState) stale.add(row);
+      if (this.queues.get(output)?.output.keepsState) {
+        if (this.subjects.isSuperseded(output, message)) stale.add(row);
+      } else if (!this.subjects.isUntrueNow(output, message)) broughtUpToDate.add(subject);
+      else if (!broughtUpToDate.has(subject)) stale.add(row);
     }
     return stale;
   }

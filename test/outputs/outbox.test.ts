@@ -166,7 +166,7 @@ describe('what finally fails', () => {
 
   it.each([
     ['an opening after its resolution', alert(), alert('resolved')],
-    ['an opening after its escalation', alert(), alert('escalated')],
+    ['an escalation after its resolution', alert('escalated'), alert('resolved')],
     ['a resolution after a return', alert('resolved'), alert('returned')],
     ['a health problem after its recovery', healthAlert(), healthAlert('recovered')],
   ])('never sends %s, whatever the receiver, also after a restart', async (_case, old, newer) => {
