@@ -204,7 +204,7 @@ export const incidentRecordSchema = z
       .describe('There while it is resolved or benign.'),
     silencedBy: texts.optional().describe('The silences that hold back its alerts now.'),
   })
-  .meta({ id: 'Incident' });
+  .meta({ id: 'IncidentRecord' });
 export type IncidentRecord = z.output<typeof incidentRecordSchema>;
 
 /** A change of an incident that is sent to the outputs. */

@@ -30,13 +30,16 @@ export const sanctionSchema = z
   .meta({ id: 'Sanction', description: 'Says that coordination at a place is intended.' });
 export type Sanction = z.output<typeof sanctionSchema>;
 
-export type IncidentDecision = { incident: string; note?: string } & (
+/** With `revision`, it applies only if nobody has decided anything about the incident since that revision. */
+export type IncidentDecision = { incident: string; note?: string; revision?: string } & (
   | { action: 'acknowledge' | 'comment' | 'resolve' | 'reopen' }
   | { action: 'assign'; assignee: string | null }
   /** A bundle was handed out. `subject` is its SHA-256. */
   | { action: 'export'; subject: string }
   /** The sanctions are only noted here. They take effect as control records. */
   | { action: 'benign'; sanctions?: Sanction[] }
+  /** Stands in the audit trail for a decision that another overtook on its way. `subject` is its action. */
+  | { action: 'refused'; subject: string }
 );
 
 export type SilenceDecision =
@@ -67,6 +70,7 @@ export type TriageEntry = Decision & {
 
 export const ACTIONS = [
   ...(['acknowledge', 'assign', 'comment', 'resolve', 'benign', 'reopen', 'silence', 'unsilence', 'expire'] as const),
+  'refused',
   ...(['token.create', 'token.revoke', 'delivery.resend', 'delivery.discard'] as const),
   'export',
 ] satisfies Decision['action'][];

@@ -9,6 +9,7 @@ import { toIso } from '../../../model/time.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import { findingId } from '../ids.js';
 import type { LiveSettings } from '../state/live-settings.js';
+import { evidenceText } from './evidence-text.js';
 import { applyVerdict, type FindingChange, newFinding, versionOf } from './findings.js';
 import { byRaisedAt, type FindingLink } from './grouping.js';
 import { type Incident, Incidents, type PendingAlert } from './incidents.js';
@@ -22,6 +23,9 @@ const MAX_FINDINGS = 20_000;
 /** A finding keeps only its earliest links to one incident. More would not change the grouping. */
 const MAX_LINKS_PER_INCIDENT = 8;
 
+/** Shared by all states, since a cluster's server builds a new one over the same rows after each decision. */
+const descriptions = new WeakMap<Incident, { version: string; description: IncidentDescription }>();
+
 /** Keeps the findings of all spaces and stores, groups them into incidents, and decides when to alert. */
 export class CorrelationState {
   private readonly findingTable: Table<Finding>;
@@ -33,7 +37,6 @@ export class CorrelationState {
   private readonly changed = new Map<Finding, FindingChange>();
   /** Findings that have gained evidence. Empty between calls. */
   private readonly grown = new Set<Finding>();
-  private readonly descriptions = new WeakMap<Incident, { version: string; description: IncidentDescription }>();
 
   constructor(
     tables: Tables,
@@ -102,7 +105,7 @@ export class CorrelationState {
   incidents(): IncidentRecord[] {
     return this.incidentTable
       .all()
-      .flatMap((incident) => this.recordOf(incident, this.descriptions) ?? [])
+      .flatMap((incident) => this.recordOf(incident, descriptions) ?? [])
       .sort((a, b) => a.since.localeCompare(b.since) || a.id.localeCompare(b.id));
   }
 
@@ -123,7 +126,20 @@ export class CorrelationState {
     return this.triageState.trail.has(entry);
   }
 
-  private recordOf(incident: Incident, accounts?: CorrelationState['descriptions']): IncidentRecord | undefined {
+  auditEntry(id: string): AuditRecord | undefined {
+    return this.triageState.trail.get(id);
+  }
+
+  revisionOf(id: string): string {
+    const incident = this.incidentTable.survivorOf(id);
+    return incident ? this.triageState.revisionOf(incident) : '';
+  }
+
+  evidenceTexts(findings: readonly string[]): string[] {
+    return findings.flatMap((id) => this.findingTable.get(id) ?? []).map(evidenceText);
+  }
+
+  private recordOf(incident: Incident, accounts?: typeof descriptions): IncidentRecord | undefined {
     const findings = this.incidentTable.findingsOf(incident);
     if (findings.length === 0) return undefined;
     const { alertAt } = this.config.settings;

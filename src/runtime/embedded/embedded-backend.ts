@@ -36,7 +36,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     incidentView: async () => engine.verdicts,
     surfaces: async () => engine.surfaces(),
     coverage: async () => engine.coverage(),
-    submit: (entry) => transport.send({ entries: [entry] }),
+    submit: (...entries) => transport.send({ entries }),
     deliveries: {
       pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),

@@ -10,6 +10,7 @@ import type { TlsFiles } from './http/listen.js';
 import { configureResponses, errorHandler, MAX_JSON_BYTES, parseJsonBodies } from './http/responses.js';
 import type { IngestHandler } from './ingest-handler.js';
 import type { Api, ApiPlugin } from './plugin.js';
+import { bulkRoutes } from './routes/bulk.js';
 import { deliveryRoutes } from './routes/deliveries.js';
 import { eventRoutes } from './routes/events.js';
 import { healthRoutes } from './routes/health.js';
@@ -71,6 +72,7 @@ export function createApi(options: ApiOptions): FastifyInstance {
       parseJsonBodies(scope);
       for (const add of [incidentRoutes, storeRoutes, eventRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
+      bulkRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
       for (const plugin of plugins) await plugin(scope, backend);
     });

@@ -22,6 +22,12 @@ export interface IncidentView {
   audit(incident?: string): AuditRecord[];
   /** Whether the triage entry with this id has already been applied. */
   hasTaken(entry: string): boolean;
+  /** What the audit trail has of the triage entry with this id. */
+  auditEntry(id: string): AuditRecord | undefined;
+  /** The revision of an incident, or of the one that it was merged into. */
+  revisionOf(incident: string): string;
+  /** For each of these findings, the names in its evidence, in lower case. */
+  evidenceTexts(findings: readonly string[]): string[];
 }
 
 export interface StoredToken extends TokenRecord {
@@ -54,8 +60,8 @@ export interface Backend {
   surfaces(): Promise<SurfaceRecord[]>;
   coverage(): Promise<StoreCoverage[]>;
   status(): Promise<Status>;
-  /** Resolves once the entry is durable and `incidentView` reflects it. Submitting an entry twice is harmless. */
-  submit(entry: TriageEntry): Promise<void>;
+  /** Resolves once the entries are durable and `incidentView` reflects them. Submitting one twice is harmless. */
+  submit(...entries: TriageEntry[]): Promise<void>;
   readonly tokens: TokenTable;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;

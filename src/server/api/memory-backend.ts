@@ -42,8 +42,8 @@ export function memoryBackend(engine: Engine, history?: History): Backend {
     surfaces: async () => engine.surfaces(),
     coverage: async () => engine.coverage(),
     status: async () => statusOf(engine),
-    submit: async (entry) => {
-      engine.take(entry);
+    submit: async (...entries) => {
+      for (const entry of entries) engine.take(entry);
       engine.takeAlerts();
     },
     tokens: memoryTokenTable(),

@@ -13,6 +13,8 @@ function summaryOf(entry: TriageEntry): string {
       return `assigned it to ${entry.assignee ?? 'nobody'}`;
     case 'comment':
       return 'commented';
+    case 'refused':
+      return `was too late with "${entry.subject}": someone else had just changed it`;
     case 'resolve':
       return 'resolved it';
     case 'benign':
@@ -46,6 +48,10 @@ export class AuditTrail {
   constructor(tables: Tables) {
     this.table = tables.open('audit', MAX_ENTRIES);
     for (const { number } of this.table.values()) this.last = Math.max(this.last, number);
+  }
+
+  get(id: string): AuditRecord | undefined {
+    return this.table.get(id);
   }
 
   has(id: string): boolean {

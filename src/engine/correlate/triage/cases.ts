@@ -10,6 +10,8 @@ export interface TriageCase {
   status: IncidentStatus;
   assignee: string | null;
   resolution?: IncidentRecord['resolution'];
+  /** How many times a person has set its status or assignee. */
+  decisions?: number;
   /** The id of the entry that last closed it. */
   closedBy?: string;
   /** The strong findings that the incident had when it was closed. */

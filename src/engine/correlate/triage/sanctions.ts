@@ -58,7 +58,7 @@ function withoutWildcards({ store, prefix, principal }: Sanction): Sanction {
   };
 }
 
-/** Gives a sanction that is filed at `time` the default expiry, unless it has one. */
-export function withExpiry(sanction: Sanction, time: number): Sanction & { until: string } {
-  return { ...sanction, until: sanction.until ?? toIso(time + DEFAULT_LIFE_MS) };
+/** Gives a sanction that is filed at `time` an expiry, unless it has one. */
+export function withExpiry(sanction: Sanction, time: number, lifeMs = DEFAULT_LIFE_MS): Sanction & { until: string } {
+  return { ...sanction, until: sanction.until ?? toIso(time + lifeMs) };
 }

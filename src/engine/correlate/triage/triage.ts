@@ -9,6 +9,7 @@ import { liveSeverity } from '../grouping.js';
 import type { Incident, Incidents, PendingAlert } from '../incidents.js';
 import { AuditTrail } from './audit-trail.js';
 import { Cases, isClosed, type TriageCase } from './cases.js';
+import { decisionsIn, revisionOf } from './revision.js';
 import { Silences } from './silences.js';
 
 const REOPEN_REASONS: Partial<Record<PendingAlert['type'], string>> = {
@@ -16,6 +17,8 @@ const REOPEN_REASONS: Partial<Record<PendingAlert['type'], string>> = {
   'incident.escalated': 'It became more severe.',
   'incident.returned': 'The board came back.',
 };
+
+const CASE_ACTIONS: TriageEntry['action'][] = ['acknowledge', 'assign', 'resolve', 'benign', 'reopen'];
 
 const isLiveAndStrong = (finding: Finding): boolean => !finding.isShadow && isAtLeast(severityOf(finding), 'medium');
 
@@ -43,11 +46,7 @@ export class Triage {
   /** Applies a decision once, and returns the alerts that follow. One that no longer applies is only audited. */
   take(entry: TriageEntry): PendingAlert[] {
     if (this.trail.has(entry.id)) return [];
-    if ('incident' in entry) {
-      const incident = this.incidents.survivorOf(entry.incident);
-      this.trail.add(entry, incident?.id);
-      return incident ? this.decide(incident, entry) : [];
-    }
+    if ('incident' in entry) return this.takeDecision(entry);
     if ('silence' in entry) this.silences.take(entry);
     this.trail.add(entry, 'silence' in entry ? this.silences.get(entry.silence)?.match.incident : undefined);
     return this.cases.withHeldAlerts().flatMap((id) => this.release(id));
@@ -74,7 +73,8 @@ export class Triage {
       const all = new Set([...(kept?.joined ?? []), lost.incident, ...lost.joined]);
       all.delete(survivor.id);
       const assignee = kept?.assignee ?? lost.assignee;
-      this.cases.change(survivor.id, { status, resolution, closedBy, assignee, judged, joined: [...all] });
+      const decisions = Math.max(kept?.decisions ?? 0, lost.decisions ?? 0) || undefined;
+      this.cases.change(survivor.id, { status, resolution, closedBy, assignee, decisions, judged, joined: [...all] });
       const isOwed = lost.isRaised || lost.held;
       if (kept && isClosed(kept) && isOwed)
         this.reopenAsReturn(survivor, kept, at, `${lost.incident} joined it, and was open.`);
@@ -89,10 +89,31 @@ export class Triage {
     return { status, assignee, resolution, silencedBy: this.silencesOf(survivor) };
   }
 
+  revisionOf(incident: Incident): string {
+    return revisionOf(incident, this.cases.of(incident.id));
+  }
+
   /** All ids under which an incident has been triaged, before and after merges. */
   aliasesOf(id: string): string[] {
     const survivor = this.incidents.survivorOf(id)?.id ?? id;
     return [id, survivor, ...this.cases.of(survivor).joined];
+  }
+
+  /** Two servers may each accept a change to the same revision. The order of the journal settles which one holds. */
+  private takeDecision({ revision, ...entry }: TriageEntry & IncidentDecision): PendingAlert[] {
+    const incident = this.incidents.survivorOf(entry.incident);
+    const decisions = this.cases.find(incident?.id ?? '')?.decisions ?? 0;
+    const seen = decisionsIn(revision) ?? decisions;
+    if (seen < decisions) {
+      const { kind, id, time, author, note, action: subject } = entry;
+      const refusal = { kind, id, time, author, note, subject, incident: entry.incident };
+      this.trail.add({ ...refusal, action: 'refused' }, incident?.id);
+      return [];
+    }
+    this.trail.add(entry, incident?.id);
+    if (!incident) return [];
+    if (CASE_ACTIONS.includes(entry.action)) this.cases.change(incident.id, { decisions: seen + 1 });
+    return this.decide(incident, entry);
   }
 
   private decide(incident: Incident, entry: TriageEntry & IncidentDecision): PendingAlert[] {

@@ -54,16 +54,20 @@ export function clusterBackend(services: () => Services, tokens: TokenTable, que
   const sendCommand = async (kind: OutboxCommand['kind'], choice: FailedSelection): Promise<unknown> => {
     const id = randomUUID();
     const message = { kind, id, time: Date.now(), choice: choice === 'all' ? choice : [...choice] };
-    return sendAndAwait(services(), message, () => services().shared.answers.get(id));
+    return sendAndAwait(services(), [message], () => services().shared.answers.get(id));
   };
   return {
     incidentView: correlation,
     surfaces: async () => inventory(await or503(readFolderStats(services())), (await correlation()).all()),
     coverage: async () => (await or503(readClusterSnapshot(services()))).coverage,
     status: async () => or503(clusterStatus(services())),
-    submit: async (entry) => {
-      const isApplied = async (): Promise<true | undefined> => (await correlation()).hasTaken(entry.id) || undefined;
-      await sendAndAwait(services(), { kind: 'triage', entry }, isApplied);
+    submit: async (...entries) => {
+      const areApplied = async (): Promise<true | undefined> => {
+        const state = await correlation();
+        return entries.every(({ id }) => state.hasTaken(id)) || undefined;
+      };
+      const messages = entries.map((entry): SignalsMessage => ({ kind: 'triage', entry }));
+      await sendAndAwait(services(), messages, areApplied);
     },
     tokens,
     deliveries: {
@@ -82,15 +86,16 @@ export function clusterBackend(services: () => Services, tokens: TokenTable, que
   };
 }
 
-/** Sends a message to the correlate stage, then polls `answer` until the result is in Redis. */
+/** Sends messages to the correlate stage, then polls `answer` until the result is in Redis. */
 async function sendAndAwait<Answer>(
   { broker, producer, topics }: Services,
-  message: SignalsMessage,
+  messages: SignalsMessage[],
   answer: () => Promise<Answer | undefined>,
 ): Promise<Answer> {
   if (!broker.isUp) throw retryableError(503, 'Kafka does not answer');
   const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
-  await producer.send([{ topic: topics.signals, partition: 0, value: encodeMessage(message) }], signal).catch(() => {});
+  const records = messages.map((message) => ({ topic: topics.signals, partition: 0, value: encodeMessage(message) }));
+  await producer.send(records, signal).catch(() => {});
   while (!signal.aborted) {
     const given = await or503(answer());
     if (given !== undefined) return given;

@@ -1,9 +1,4 @@
-import {
-  type FindingRecord,
-  findingRecordSchema,
-  type IncidentRecord,
-  incidentRecordSchema,
-} from '../../../../model/records.js';
+import { type FindingRecord, findingRecordSchema, type IncidentRecord } from '../../../../model/records.js';
 import { rankOf } from '../../../../model/severity.js';
 import { findByShortId } from '../../../../model/short-id.js';
 import { offeredSanctions } from '../../../engine/correlate/triage/sanctions.js';
@@ -12,12 +7,13 @@ import { matchesFindingQuery, matchesIncidentQuery } from '../http/filters.js';
 import { orNotFound } from '../http/http-error.js';
 import { paginate } from '../http/pagination.js';
 import { type Api, requires, V1 } from '../plugin.js';
-import { idParams, incidentParams, pageSchema } from '../schemas/common.js';
+import { idParams, incidentParams, type Page, type PageQuery, pageSchema } from '../schemas/common.js';
 import {
   findingQuerySchema,
   type IncidentDetail,
   type IncidentQuery,
   incidentDetailSchema,
+  incidentPageSchema,
   incidentQuerySchema,
 } from '../schemas/incidents.js';
 
@@ -50,6 +46,7 @@ export function incidentDetail(view: IncidentView, id: string): IncidentDetail {
   const findingRecords = view.findings(incident.findings);
   return {
     ...incident,
+    revision: view.revisionOf(incident.id),
     findingRecords,
     audit: view.audit(incident.id),
     offeredSanctions: offeredSanctions(findingRecords),
@@ -64,13 +61,20 @@ export function incidentRoutes(api: Api, backend: Backend): void {
       tags,
       summary: 'List incidents, newest first',
       querystring: incidentQuerySchema,
-      response: { 200: pageSchema(incidentRecordSchema) },
+      response: { 200: incidentPageSchema },
     }),
     async ({ query }) => {
-      const wanted = (await backend.incidentView())
-        .incidents()
-        .filter((incident) => matchesIncidentQuery(query, incident));
-      return paginate(wanted, query, `incidents-by-${query.sort}`, SORT_KEYS[query.sort]);
+      const view = await backend.incidentView();
+      const wanted = view.incidents().filter((incident) => matchesIncidentQuery(query, incident, view));
+      const pageOf = (page: PageQuery): Page<IncidentRecord> =>
+        paginate(wanted, page, `incidents-by-${query.sort}`, SORT_KEYS[query.sort]);
+      const page = pageOf(query);
+      const all = query.refs ? pageOf({ limit: wanted.length }).items : undefined;
+      return {
+        ...page,
+        items: page.items.map((incident) => ({ ...incident, revision: view.revisionOf(incident.id) })),
+        refs: all?.map(({ id }) => ({ id, revision: view.revisionOf(id) })),
+      };
     },
   );
 

@@ -14,9 +14,20 @@ import { assertStoresExist } from './stores.js';
 
 const tags = ['silences'];
 const MAX_SILENCE_MS = 90 * DAY_MS;
-const MAX_ACTIVE_SILENCES = 500;
+export const MAX_ACTIVE_SILENCES = 500;
 
 const isActive = ({ endedAt }: SilenceRecord): boolean => endedAt === undefined;
+
+/** When a silence ends that is made at `time`. */
+export function silenceEnd(given: { for?: number; until?: number }, time: number): number {
+  const { for: length = 0, until = time + length } = given;
+  if (until <= time) throw new HttpError(400, 'a silence must end in the future');
+  if (until <= time + MAX_SILENCE_MS) return until;
+  throw new HttpError(
+    400,
+    `a silence lasts ${formatSpan(MAX_SILENCE_MS)} at most; for what is intended, use a sanction`,
+  );
+}
 
 export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
   const all = async (): Promise<SilenceRecord[]> => (await backend.incidentView()).silences();
@@ -53,14 +64,7 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
       const command = new IdempotentCommand(backend, request, now());
       const silence = `sil_${command.key}`;
       if (!(await command.isDuplicate())) {
-        const { reason: note, for: length = 0, until = command.time + length } = request.body;
-        if (until <= command.time) throw new HttpError(400, 'a silence must end in the future');
-        if (until > command.time + MAX_SILENCE_MS) {
-          throw new HttpError(
-            400,
-            `a silence lasts ${formatSpan(MAX_SILENCE_MS)} at most; for what is intended, use a sanction`,
-          );
-        }
+        const until = silenceEnd(request.body, command.time);
         if ((await all()).filter(isActive).length >= MAX_ACTIVE_SILENCES) {
           throw new HttpError(409, `${MAX_ACTIVE_SILENCES} silences are in force; end some first`);
         }
@@ -68,7 +72,7 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
         await assertStoresExist(backend, [match]);
         match.incident &&= requireMergeTarget(await backend.incidentView(), match.incident).id;
         match.prefix &&= prefixSchema.parse(match.prefix);
-        await command.submit({ action: 'silence', silence, match, until, note });
+        await command.submit({ action: 'silence', silence, match, until, note: request.body.reason });
       }
       return reply.code(201).send(await one(silence));
     },

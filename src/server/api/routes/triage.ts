@@ -1,10 +1,9 @@
-import type { IncidentStatus } from '../../../../model/records.js';
 import { findByShortId } from '../../../../model/short-id.js';
-import { parseIso, toIso } from '../../../../model/time.js';
-import { auditRecordSchema, type IncidentDecision, type Sanction } from '../../../../model/triage.js';
+import { parseIso } from '../../../../model/time.js';
+import { type AuditRecord, auditRecordSchema, type IncidentDecision, type Sanction } from '../../../../model/triage.js';
 import { withExpiry } from '../../../engine/correlate/triage/sanctions.js';
 import { hasRight } from '../auth/tokens.js';
-import { matchesFilter, overlapsWindow } from '../http/filters.js';
+import { matchesFilter, matchesSearch, overlapsWindow } from '../http/filters.js';
 import { authError, HttpError } from '../http/http-error.js';
 import { paginate, sortableNumber } from '../http/pagination.js';
 import { IdempotentCommand } from '../idempotent-command.js';
@@ -12,65 +11,83 @@ import { type Api, type RouteContext, requires, V1 } from '../plugin.js';
 import { incidentParams, pageSchema } from '../schemas/common.js';
 import { incidentDetailSchema } from '../schemas/incidents.js';
 import type { Caller } from '../schemas/tokens.js';
-import { auditQuerySchema, type TriageAction, triageBodySchemas } from '../schemas/triage.js';
+import { auditQuerySchema, peopleSchema, type TriageAction, triageBodySchemas } from '../schemas/triage.js';
+import { isStale, staleMessage, statusConflict } from '../triage-rules.js';
 import { incidentDetail, requireMergeTarget } from './incidents.js';
 import { assertStoresExist } from './stores.js';
 
 const tags = ['triage'];
 
-/** `not` lists the statuses of an incident in which the action is rejected. */
-const ACTIONS: Record<TriageAction, { summary: string; not?: IncidentStatus[] }> = {
-  acknowledge: { summary: 'Acknowledge an incident: someone is working on it', not: ['resolved', 'benign'] },
-  assign: { summary: 'Assign an incident to someone, or unassign it' },
-  comment: { summary: 'Comment on an incident' },
-  resolve: { summary: 'Close an incident as real and dealt with', not: ['resolved'] },
-  benign: { summary: 'Close an incident as harmless, and optionally file sanctions for its places' },
-  reopen: { summary: 'Reopen an incident', not: ['open'] },
+const SUMMARIES: Record<TriageAction, string> = {
+  acknowledge: 'Acknowledge an incident: someone is working on it',
+  assign: 'Assign an incident to someone, or unassign it',
+  comment: 'Comment on an incident',
+  resolve: 'Close an incident as real and dealt with',
+  benign: 'Close an incident as harmless, and optionally file sanctions for its places',
+  reopen: 'Reopen an incident',
 };
 
+const distinct = (names: (string | null)[]): string[] => [...new Set(names)].filter((name) => name !== null).sort();
+
 export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteContext): void {
-  /** Files sanctions as control records, as if the orchestrator had pushed them. Returns them with their expiry. */
-  async function fileSanctions(
+  /** Checks that the caller can file these sanctions. Returns them with their expiry. */
+  async function checkSanctions(
     sanctions: Sanction[],
+    lifeMs: number | undefined,
     caller: Caller,
-    { key, time }: IdempotentCommand,
+    time: number,
   ): Promise<Sanction[]> {
     if (!hasRight(caller, 'control')) throw authError(true, 'the control right too, to file a sanction');
     if (!ingestHandler) throw new HttpError(409, 'no log is being watched here; put the sanction in the config');
     await assertStoresExist(backend, sanctions);
-    const filed = sanctions.map((sanction) => withExpiry(sanction, time));
+    const filed = sanctions.map((sanction) => withExpiry(sanction, time, lifeMs));
     if (!filed.every(({ until }) => parseIso(until) > time)) {
       throw new HttpError(400, 'until: expected an ISO 8601 time in the future');
     }
-    const lines = filed.map((sanction) => JSON.stringify({ type: 'sanction', time: toIso(time), ...sanction }));
-    await ingestHandler.ingestControl({ kind: 'lines', content: Buffer.from(lines.join('\n')), delivery: key });
     return filed;
   }
 
-  for (const action of Object.keys(ACTIONS) as TriageAction[]) {
-    const { summary, not = [] } = ACTIONS[action];
+  /** Files a decision's sanctions as control records, as if the orchestrator had pushed them. A repeat counts once. */
+  async function fileSanctions({ sanctions = [], time }: AuditRecord, delivery: string): Promise<void> {
+    if (sanctions.length === 0) return;
+    const lines = sanctions.map((sanction) => JSON.stringify({ type: 'sanction', time, ...sanction }));
+    await ingestHandler?.ingestControl({ kind: 'lines', content: Buffer.from(lines.join('\n')), delivery });
+  }
+
+  for (const action of Object.keys(SUMMARIES) as TriageAction[]) {
     api.post(
       `${V1}/incidents/:id/${action}`,
       requires('triage', {
         operationId: `${action}Incident`,
         tags,
-        summary,
+        summary: SUMMARIES[action],
         params: incidentParams,
         body: triageBodySchemas[action],
         response: { 200: incidentDetailSchema },
       }),
       async (request) => {
         const command = new IdempotentCommand(backend, request, now());
-        const { id, status } = requireMergeTarget(await backend.incidentView(), request.params.id);
-        if (!(await command.isDuplicate())) {
-          if (not.includes(status)) throw new HttpError(409, `cannot ${action} an incident that is ${status}`);
-          const decision = { ...request.body, action, incident: id } as IncidentDecision;
+        const before = await backend.incidentView();
+        const incident = requireMergeTarget(before, request.params.id);
+        if (!command.recordOf(before)) {
+          const { for: lifeMs, ...fields } = request.body as { for?: number };
+          const decision = { ...fields, action, incident: incident.id } as IncidentDecision;
+          const conflict = isStale(before, incident.id, decision.revision)
+            ? staleMessage(incident)
+            : statusConflict(action, incident);
+          if (conflict) throw new HttpError(409, conflict);
           if (decision.action === 'benign' && decision.sanctions?.length) {
-            decision.sanctions = await fileSanctions(decision.sanctions, request.caller, command);
+            decision.sanctions = await checkSanctions(decision.sanctions, lifeMs, request.caller, command.time);
           }
           await command.submit(decision);
         }
-        return incidentDetail(await backend.incidentView(), request.params.id);
+        const after = await backend.incidentView();
+        const record = command.recordOf(after);
+        if (record?.action === 'refused')
+          throw new HttpError(409, staleMessage(requireMergeTarget(after, incident.id)));
+        // Only now, so that a decision that was refused blinds nothing.
+        if (record) await fileSanctions(record, command.key);
+        return incidentDetail(after, request.params.id);
       },
     );
   }
@@ -92,8 +109,26 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
       const wanted = view
         .audit(incident)
         .filter(({ author, time }) => matchesFilter(query.author, author) && overlapsWindow(query, time))
-        .filter(({ action }) => query.action?.includes(action) ?? true);
+        .filter(({ action }) => query.action?.includes(action) ?? true)
+        .filter(({ author, summary, note = '', incident = '' }) =>
+          matchesSearch(query.q, () => [author, summary, note, incident]),
+        );
       return paginate(wanted, query, 'audit', ({ number }) => sortableNumber(number));
+    },
+  );
+
+  api.get(
+    `${V1}/people`,
+    requires('read', {
+      operationId: 'listPeople',
+      tags,
+      summary: 'List the names by which incidents and the audit trail can be filtered',
+      response: { 200: peopleSchema },
+    }),
+    async () => {
+      const view = await backend.incidentView();
+      const assignees = distinct(view.incidents().map(({ assignee }) => assignee));
+      return { assignees, authors: distinct(view.audit().map(({ author }) => author)) };
     },
   );
 }

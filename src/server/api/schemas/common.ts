@@ -14,7 +14,9 @@ export interface Page<Item> {
   next: string | null;
 }
 
-export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+export function pageSchema<Item>(
+  item: z.ZodType<Item>,
+): z.ZodObject<{ [Field in keyof Page<Item>]: z.ZodType<Page<Item>[Field]> }> {
   return z.object({
     items: z.array(item),
     total: z.int().describe('The number of items on all pages together.'),

@@ -3,7 +3,7 @@ import { detectorSchema, findingRecordSchema, incidentRecordSchema, STATUSES } f
 import { SEVERITIES } from '../../../../model/severity.js';
 import { timeSchema } from '../../../../model/time.js';
 import { auditRecordSchema, sanctionSchema } from '../../../../model/triage.js';
-import { booleanFilter, listFilter, pageQuerySchema } from './common.js';
+import { booleanFilter, listFilter, pageQuerySchema, pageSchema } from './common.js';
 
 const filters = {
   severity: z.enum(SEVERITIES).optional().describe('Only those of this severity or higher.'),
@@ -19,19 +19,37 @@ export const incidentQuerySchema = pageQuerySchema.extend({
   ...filters,
   status: listFilter(z.enum(STATUSES)).describe('Only incidents with any of these statuses, separated by commas.'),
   assignee: z.string().optional().describe('Only incidents assigned to this name. Empty for unassigned ones.'),
+  assigned: booleanFilter.describe('Only incidents that are (true) or are not (false) assigned to someone.'),
   alerted: booleanFilter.describe('Only incidents that have (true) or have not (false) reached the alerting severity.'),
   merged: booleanFilter.describe('Only incidents that were (true) or were not (false) merged into another.'),
   q: z
     .string()
     .optional()
     .describe(
-      'Words that must all be in the id, title, places, actors, examples, addresses, accounts, fingerprints or labels. Case is ignored.',
+      'Words that must all be in the id, title, places, actors or labels, or in any name in the evidence. Case is ignored.',
     ),
   sort: z.enum(['since', 'lastAt', 'severity']).default('since').describe('The field to sort by, descending.'),
+  refs: booleanFilter.describe('Also give `refs`: the id and revision of every match, on whichever page it is.'),
 });
 export type IncidentQuery = z.output<typeof incidentQuerySchema>;
 
-export const incidentDetailSchema = incidentRecordSchema
+export const revisionSchema = z
+  .string()
+  .regex(/^\d{1,9}-[\da-z]{1,12}$/, 'expected the "revision" of an incident, as spoor gave it')
+  .describe('Differs once its status, assignee or set of findings has changed, or it has alerted again.');
+
+export const incidentRefSchema = z.strictObject({ id: z.string().min(1).max(64), revision: revisionSchema });
+export type IncidentRef = z.output<typeof incidentRefSchema>;
+
+const listedIncidentSchema = incidentRecordSchema.extend({ revision: revisionSchema }).meta({ id: 'Incident' });
+export type ListedIncident = z.output<typeof listedIncidentSchema>;
+
+export const incidentPageSchema = pageSchema(listedIncidentSchema).extend({
+  refs: z.array(incidentRefSchema).optional().describe("Every match at this moment, in the list's order."),
+});
+export type IncidentPage = z.output<typeof incidentPageSchema>;
+
+export const incidentDetailSchema = listedIncidentSchema
   .extend({
     findingRecords: z.array(findingRecordSchema),
     audit: z.array(auditRecordSchema).describe('Its comments and every other change, oldest first.'),
