@@ -88,12 +88,13 @@ export function Shell({ route, toggleTheme, children }: ShellProps): VNode {
     '?': () => setShowsKeys(true),
   });
 
+  const staleStores = Object.values(status.data?.stores ?? {}).filter(({ stale }) => stale).length;
   const troubles: Record<string, number | undefined> = {
-    Stores: status.data && status.data.problems.length + (status.data.warnings?.length ?? 0),
     Deliveries: Object.values(status.data?.outputs ?? {}).reduce(
       (sum, { failed = 0, pending, failing }) => sum + failed + (failing ? pending : 0),
       0,
     ),
+    Stores: status.data && status.data.problems.length + (status.data.warnings?.length ?? 0) + staleStores,
   };
   const banner = about && BANNERS[about.data];
   return (

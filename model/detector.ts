@@ -78,6 +78,8 @@ export interface Coverage {
   events: number;
   /** Events that came later than the store's lateness. They were still used. */
   late: number;
+  /** The time of the newest event. Left out by the first release, and so until the next event after an upgrade. */
+  lastEventAt?: number;
   /** Events on which a detector failed, with the first failure. The other detectors still saw them. */
   faults?: { count: number; first: string };
   writes: number;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { IGNORE_REASONS } from '../../model/ignored.js';
 import { ignoredEntries, isEmpty, isLargelyUnseen, type RecordCounts } from '../../model/record-counts.js';
-import { counted } from '../../model/wording.js';
+import { counted, formatSpan } from '../../model/wording.js';
 import type { Status, StoreRecord } from '../../src/server/api/schemas/status.js';
 import type { ConsoleInfo } from '../../src/server/console/schemas.js';
 import { useApi, useList } from '../api.js';
@@ -24,7 +24,7 @@ function Sources({ sources, rejectSamples }: SourcesProps): VNode {
             {lastDataAt && (
               <>
                 {' '}
-                · last data <Time at={lastDataAt} />
+                · last read <Time at={lastDataAt} zone />
               </>
             )}
             {!lastDataAt && kind !== 'finished' && ' · no data since the start'}
@@ -79,14 +79,20 @@ function IgnoredRecords({ recordCounts }: Pick<StoreRecord, 'recordCounts'>): VN
 }
 
 /** What to say of a store for which no detector names a blind spot. */
-function sightOf({ coverage, problems, recordCounts }: StoreRecord): string {
+function sightOf({ coverage, problems, recordCounts, stale }: StoreRecord): string {
   if (!coverage) return 'Every detector is blind until its first event.';
-  if (problems.length > 0 || isLargelyUnseen(recordCounts)) return 'None in the events that were read.';
+  if (problems.length > 0 || stale || isLargelyUnseen(recordCounts)) return 'None in the events that were read.';
   return 'Every detector has what it needs.';
 }
 
-function healthOf({ problems, events, faults, blindSpots, recordCounts }: StoreRecord): [kind: string, words: string] {
+function troublesOf({ problems, faults, stale }: StoreRecord): number {
+  return problems.length + Number(faults.count > 0) + Number(stale === true);
+}
+
+function healthOf(store: StoreRecord): [kind: string, words: string] {
+  const { problems, events, faults, blindSpots, recordCounts, stale } = store;
   if (problems.length > 0 || faults.count > 0) return ['critical', 'Needs attention'];
+  if (stale) return ['critical', 'No recent events'];
   if (events === 0) return isEmpty(recordCounts) ? ['info', 'No events yet'] : ['critical', 'Records, but no events'];
   return blindSpots.length > 0 || isLargelyUnseen(recordCounts) ? ['medium', 'Has blind spots'] : ['good', 'Healthy'];
 }
@@ -115,7 +121,7 @@ function FormatBlindSpots({ store, about }: { store: StoreRecord; about: Console
 }
 
 function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | undefined }): VNode {
-  const { name, events, recordCounts, late, clock, coverage, problems, faults, blindSpots } = store;
+  const { name, events, recordCounts, late, lastEventAt, coverage, problems, faults, blindSpots } = store;
   const [kind, words] = healthOf(store);
   const identified = Object.values(coverage?.identified ?? {}).reduce((sum, count) => sum + count, 0);
   return (
@@ -125,13 +131,19 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
           {summary} Since <Time at={since} zone />.
         </Notice>
       ))}
+      {store.stale && lastEventAt && (
+        <Notice>
+          The newest event is {formatSpan(Date.now() - Date.parse(lastEventAt))} old, so nothing is known of the time
+          since. Check that this log is still written, and that its time zone is right.
+        </Notice>
+      )}
       {faults.count > 0 && <Notice>{`A detector failed on ${counted(faults.count, 'event')}: ${faults.first}`}</Notice>}
       <Facts
         facts={[
           ['Events', formatCount(events)],
           ...recordFacts(recordCounts),
           ['Late events', formatCount(late)],
-          ['Log time, UTC', clock ? <Time key="clock" at={clock} /> : undefined],
+          ['Newest event, UTC', lastEventAt && <Time key="newest" at={lastEventAt} />],
           [
             'Tied to a run',
             coverage && identified > 0 ? `${Math.round((100 * coverage.identified.run) / identified)}%` : undefined,
@@ -205,7 +217,7 @@ export function StoresPage(): VNode {
         {(stores) => (
           <div class="grid">
             {stores
-              .toSorted((a, b) => b.problems.length - a.problems.length)
+              .toSorted((a, b) => troublesOf(b) - troublesOf(a))
               .map((store) => (
                 <StoreCard key={store.name} store={store} about={about} />
               ))}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { SurfaceRecord } from '../../model/records.js';
-import { SECOND_MS } from '../../model/time.js';
-import { counted, formatSpan, listed } from '../../model/wording.js';
+import { accountsOf, claimsInWords, lifetimeInWords } from '../../model/surface-wording.js';
+import { counted, listed } from '../../model/wording.js';
 import { SLOW_POLL_MS, useList } from '../api.js';
 import { Facts } from '../components/card.js';
 import { Search, StoreFilter } from '../components/filters.js';
@@ -15,6 +16,7 @@ import { hrefOf } from '../route.js';
 const ALERTING_RISK = 45;
 const NOTABLE_RISK = 20;
 const FIRST_REASONS = 2;
+const FIRST_ACCOUNTS = 6;
 
 function Risk({ risk }: { risk: number }): VNode {
   return (
@@ -25,9 +27,24 @@ function Risk({ risk }: { risk: number }): VNode {
   );
 }
 
+function Accounts({ accounts }: { accounts: string[] }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  const more = accounts.length - FIRST_ACCOUNTS;
+  return (
+    <>
+      <UntrustedText>{(isWhole ? accounts : accounts.slice(0, FIRST_ACCOUNTS)).join(', ')}</UntrustedText>{' '}
+      {more > 0 && (
+        <button type="button" class="line-link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          {isWhole ? 'Show fewer' : `and ${more} more`}
+        </button>
+      )}
+    </>
+  );
+}
+
 function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
-  const { store, prefix, reasons, principals, anonymousWrites, verbs, lifetimeSeconds, claimed, unclaimed } = surface;
-  const accounts = [...(anonymousWrites > 0 ? ['nobody (anonymous)'] : []), ...principals];
+  const { store, prefix, reasons, verbs, traces } = surface;
+  const accounts = accountsOf(surface);
   return (
     <details>
       <summary>
@@ -37,16 +54,10 @@ function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
       <Facts
         facts={[
           ['Also', capitalised(reasons.slice(FIRST_REASONS).join('; ')) || undefined],
-          ['Written as', listed(accounts, 6) || undefined],
-          ['By', listed(verbs, 5) || undefined],
-          [
-            'Traces',
-            `${counted(surface.traces, 'write')}: ${claimed} claimed, ${unclaimed} unclaimed, ${surface.sanctioned} sanctioned`,
-          ],
-          [
-            'Removed',
-            lifetimeSeconds === null ? 'Never seen' : `After about ${formatSpan(lifetimeSeconds * SECOND_MS)}`,
-          ],
+          ['Written as', accounts.length > 0 ? <Accounts key="accounts" accounts={accounts} /> : undefined],
+          ['By', listed(verbs, verbs.length) || undefined],
+          ['Traces', traces > 0 ? `${counted(traces, 'write')}: ${claimsInWords(surface)}` : undefined],
+          ['Lifetime', capitalised(lifetimeInWords(surface))],
           ['Listings', counted(surface.listings, 'request')],
         ]}
       />
@@ -80,7 +91,7 @@ export function SurfacesPage({ query }: { query: URLSearchParams }): VNode {
         about="Every place where actors could meet, the riskiest first. Most are innocent: risk is a rank, and no probability."
       />
       <div class="filters">
-        <Search name="q" label="Search surfaces" query={query} />
+        <Search name="q" label="Search places, accounts and verbs" query={query} />
         <StoreFilter query={query} />
       </div>
       <AwaitList list={list} what="the surfaces" empty={empty}>

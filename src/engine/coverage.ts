@@ -44,6 +44,7 @@ export function joinCoverage(a: Coverage, b: Coverage): Coverage {
   joint.hasFleet = Boolean(a.hasFleet || b.hasFleet);
   joint.fleetEvents = (a.fleetEvents ?? 0) + (b.fleetEvents ?? 0);
   joint.fleetActors = Math.max(a.fleetActors ?? 0, b.fleetActors ?? 0);
+  if (b.lastEventAt !== undefined) joint.lastEventAt = Math.max(a.lastEventAt ?? b.lastEventAt, b.lastEventAt);
   if (b.doubts) joint.doubts = [...new Set([...(a.doubts ?? []), ...b.doubts])];
   if (b.faults) joint.faults = { count: b.faults.count + (a.faults?.count ?? 0), first: (a.faults ?? b.faults).first };
   return joint;

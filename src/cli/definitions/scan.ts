@@ -25,6 +25,7 @@ export function addScanCommands(spoor: Command): void {
   addScanFlags(spoor.command('surfaces'))
     .description('list every place in these logs where actors could meet, the riskiest first')
     .argument('<logs...>', LOGS)
+    .option('--search <words>', 'only those with all of these words in their place, accounts or verbs')
     .option('--json', 'print JSON lines')
     .action(async (logs, options) => (await import('../surfaces.js')).surfaces(logs, options));
 

@@ -1,7 +1,7 @@
 import { ellipsize } from '../../../model/escape.js';
 import type { SurfaceRecord } from '../../../model/records.js';
-import { SECOND_MS } from '../../../model/time.js';
-import { counted, formatSpan, listed, times } from '../../../model/wording.js';
+import { accountsOf, claimsInWords, lifetimeInWords } from '../../../model/surface-wording.js';
+import { counted, listed, times } from '../../../model/wording.js';
 import type { TableColumn, TextPage } from '../../util/text-page.js';
 
 const MAX_PLACE_CHARS = 56;
@@ -24,23 +24,14 @@ export function writeSurfaceTable(page: TextPage, surfaces: readonly SurfaceReco
     page.field('', [`and ${surfaces.length - max} more; spoor surfaces describes them all`], { labelWidth: 0 });
 }
 
-function writersOf({ writers, principals, anonymousWrites, verbs }: SurfaceRecord): string {
-  const accounts = [...(anonymousWrites > 0 ? ['nobody (anonymous)'] : []), ...principals];
-  return `${counted(writers, 'actor')}, signed in as ${listed(accounts, 4)}; by ${listed(verbs, 5)}`;
+function writersOf(surface: SurfaceRecord): string {
+  const [accounts, verbs] = [accountsOf(surface), surface.verbs].map((names) => listed(names, names.length));
+  return `${counted(surface.writers, 'actor')}, signed in as ${accounts}; by ${verbs}`;
 }
 
-function tracesOf({ traces, standing, lifetimeSeconds }: SurfaceRecord): string {
-  const life =
-    lifetimeSeconds === null
-      ? 'none seen to be removed'
-      : `removed after about ${formatSpan(lifetimeSeconds * SECOND_MS)}`;
-  return `${counted(traces, 'write')}, ${counted(standing, 'entry', 'entries')} standing; ${life}`;
-}
-
-function claimsOf({ traces, claimed, unclaimed, sanctioned }: SurfaceRecord): string {
-  const counts = { claimed, unclaimed, sanctioned, 'not governed': traces - claimed - unclaimed - sanctioned };
-  const parts = Object.entries(counts).filter(([, count]) => count > 0);
-  return parts.map(([word, count]) => (count === traces ? word : counted(count, word, word))).join(', ');
+function tracesOf(surface: SurfaceRecord): string {
+  const { traces, standing } = surface;
+  return `${counted(traces, 'write')}, ${counted(standing, 'entry', 'entries')} standing; ${lifetimeInWords(surface)}`;
 }
 
 export function writeSurface(page: TextPage, surface: SurfaceRecord): void {
@@ -53,7 +44,7 @@ export function writeSurface(page: TextPage, surface: SurfaceRecord): void {
       `${counted(readers, 'actor')}, ${counted(handoffs, 'handoff')} (${inherited.toLocaleString('en-US')} inherited); ${listing}`,
     ]);
     page.field('Traces', [tracesOf(surface)]);
-    page.field('Claims', [claimsOf(surface)]);
+    page.field('Claims', [claimsInWords(surface)]);
   }
   page.field('Why', [surface.reasons.join('; ')]);
 }

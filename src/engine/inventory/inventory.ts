@@ -1,4 +1,3 @@
-import { median } from 'simple-statistics';
 import { type Finding, jointSeverity } from '../../../model/finding.js';
 import { covers, parentOf, segmentsOf } from '../../../model/path.js';
 import type { SurfaceRecord } from '../../../model/records.js';
@@ -6,7 +5,15 @@ import { keyOf } from '../../../model/state.js';
 import { SECOND_MS } from '../../../model/time.js';
 import { surfaceId } from '../ids.js';
 import { estimateDistinct, unionOf } from '../shard/stats/distinct.js';
-import { COUNTS, emptyStats, type FolderStats, MAX_LIFETIMES, MAX_PRINCIPALS } from '../shard/stats/folder-stats.js';
+import {
+  COUNTS,
+  emptyRow,
+  type FolderStats,
+  folderStatsOf,
+  MAX_PRINCIPALS,
+  unionOfPrincipals,
+} from '../shard/stats/folder-stats.js';
+import { countLifetimes, medianLifetimeMs, mergeLifetimes } from '../shard/stats/lifetimes.js';
 import { riskOf } from './risk.js';
 
 /** More shared folders than this under one parent are listed as one surface, such as the shards of a cache. */
@@ -22,9 +29,9 @@ function addStats(into: FolderStats, from: FolderStats): void {
   for (const count of COUNTS) into[count] += from[count];
   into.writers = unionOf(into.writers, from.writers);
   into.readers = unionOf(into.readers, from.readers);
-  into.principals = [...new Set([...into.principals, ...from.principals])].slice(0, MAX_PRINCIPALS);
+  into.principals = unionOfPrincipals(into.principals, from.principals);
   into.verbs = [...new Set([...into.verbs, ...from.verbs])];
-  into.lifetimesMs = [...into.lifetimesMs, ...from.lifetimesMs].slice(-8 * MAX_LIFETIMES);
+  mergeLifetimes(into.lifetimes, from.lifetimes);
   into.isPullThrough ||= from.isPullThrough;
 }
 
@@ -34,7 +41,10 @@ class FolderTree {
   readonly nodes = new Map<string, FolderNode>();
 
   at({ store, space }: { store: string; space: string }, prefix: string): FolderNode {
-    const node = this.nodes.get(keyOf(store, prefix)) ?? { stats: emptyStats(store, space, prefix), findings: [] };
+    const node = this.nodes.get(keyOf(store, prefix)) ?? {
+      stats: folderStatsOf(emptyRow(store, space, prefix)),
+      findings: [],
+    };
     this.nodes.set(keyOf(store, prefix), node);
     return node;
   }
@@ -64,17 +74,20 @@ class FolderTree {
 }
 
 function surfaceRecord({ stats, findings }: FolderNode): SurfaceRecord {
-  const { store, prefix, handoffs, inherited, anonymousWrites, listings, traces, standing, lifetimesMs } = stats;
+  const { store, prefix, handoffs, inherited, anonymousWrites, listings, traces, standing, principals } = stats;
+  const lifetimeMs = medianLifetimeMs(stats.lifetimes);
   const [writers, readers] = [estimateDistinct(stats.writers), estimateDistinct(stats.readers)];
   return {
     type: 'surface',
     id: surfaceId(store, prefix),
     ...{ store, prefix, writers, readers, handoffs, inherited },
-    principals: stats.principals.toSorted(),
+    principals: principals.slice(0, MAX_PRINCIPALS).sort(),
+    ...(principals.length > MAX_PRINCIPALS && { morePrincipals: true }),
     anonymousWrites,
     verbs: stats.verbs.toSorted(),
     ...{ listings, traces, standing },
-    lifetimeSeconds: lifetimesMs.length > 0 ? Math.round(median(lifetimesMs) / SECOND_MS) : null,
+    lifetimeSeconds: lifetimeMs === undefined ? null : Math.round(lifetimeMs / SECOND_MS),
+    ...(lifetimeMs !== undefined && { removals: countLifetimes(stats.lifetimes) }),
     ...{ claimed: stats.claimed, unclaimed: stats.unclaimed, sanctioned: stats.sanctioned },
     ...riskOf(stats, jointSeverity(findings)),
   };

@@ -2,6 +2,7 @@ import type { Severity } from '../../../model/severity.js';
 import { counted } from '../../../model/wording.js';
 import { estimateDistinct } from '../shard/stats/distinct.js';
 import type { FolderStats } from '../shard/stats/folder-stats.js';
+import { countLifetimes } from '../shard/stats/lifetimes.js';
 
 const FINDING_POINTS: Record<Severity, number> = { info: 0, low: 10, medium: 45, high: 50, critical: 55 };
 /** The factors below add at most this much, so a surface that alerted ranks above all that did not. */
@@ -24,7 +25,7 @@ function factorsOf(stats: FolderStats): Factor[] {
     [writers > 1 && handoffs === 0, 1, `${counted(writers, 'writer')}, but no pick-up was seen`],
     [writers === 1 && handoffs > 0, 1, 'one writer, whom others read'],
     [writers > 2 * stats.principals.length && stats.principals.length === 1, 2, 'the writers share one account'],
-    [traces > 0 && stats.lifetimesMs.length === 0, 2, 'nothing was seen to be removed'],
+    [traces > 0 && countLifetimes(stats.lifetimes) === 0, 2, 'nothing was seen to be removed'],
   ];
 }
 

@@ -167,6 +167,7 @@ export class ActBuilder {
       return;
     }
     if (hasNoDestination(event)) {
+      this.counts.countWrite(act, false);
       this.addHandoffs(act, this.operations.writeUnnamed(act));
       return;
     }

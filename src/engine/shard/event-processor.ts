@@ -95,7 +95,7 @@ export class EventProcessor {
     if (ownsOther && event.op === 'delete') this.acts.clearSpace(event, other);
     if (this.owns(event, space)) {
       const act = this.acts.actOf(event, site, now);
-      this.storeCounts.count(act);
+      this.storeCounts.count(act, now);
       this.control.addressWarnings.takeAct(act);
       this.runDetectors(act);
       this.options.onAct?.(act);

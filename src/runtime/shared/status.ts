@@ -4,7 +4,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { Config } from '../../config/config.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Outbox } from '../../outputs/outbox.js';
-import { type Status, statusWarnings } from '../../server/api/schemas/status.js';
+import { type Status, type StoreRecord, statusWarnings } from '../../server/api/schemas/status.js';
 import { recordCountsOf, type Totals } from './commit/totals.js';
 import type { HealthProblem } from './health/problem-tracker.js';
 
@@ -21,6 +21,16 @@ interface StatusInputs {
 
 function isoOrNull(time: number | undefined): string | null {
   return time === undefined ? null : toIso(time);
+}
+
+/** Data that arrived a moment ago can be days old, so this goes by the events' own times. */
+function freshnessOf(
+  lastEventAt: number | undefined,
+  silenceMs: number | 'off',
+): Pick<StoreRecord, 'lastEventAt' | 'stale'> {
+  if (lastEventAt === undefined) return {};
+  const isStale = silenceMs !== 'off' && Date.now() - lastEventAt > silenceMs;
+  return { lastEventAt: toIso(lastEventAt), stale: isStale || undefined };
 }
 
 /** The answer to GET /api/v1/status. Fields are only ever added. */
@@ -45,8 +55,9 @@ export function buildStatus(config: Config, { engine, totals, outbox, sources, p
   const coverage = engine.coverage();
   const stores = Object.keys(config.stores).map((store) => {
     const clock = isoOrNull(engine.clockOf(store));
-    const { late = 0, faults = { count: 0 } } = coverage.find((each) => each.store === store) ?? {};
-    return [store, { events: totals.ofStore(store).taken, ...ingestOf(store), late, faults, clock }];
+    const { late = 0, faults = { count: 0 }, lastEventAt } = coverage.find((each) => each.store === store) ?? {};
+    const freshness = freshnessOf(lastEventAt, config.stores[store]?.silence ?? config.health.silence);
+    return [store, { events: totals.ofStore(store).taken, ...ingestOf(store), late, faults, clock, ...freshness }];
   });
   const now = Math.max(...coverage.map(({ store }) => engine.clockOf(store) ?? 0));
   return {

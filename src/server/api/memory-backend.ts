@@ -18,10 +18,11 @@ export function memoryTokenTable(): TokenTable {
 
 function statusOf(engine: Engine): Status {
   const quiet = { rejected: 0, recordCounts: noRecords(), rejectSamples: [], sources: [] };
-  const stores = engine.coverage().map(({ store, events, late, faults = { count: 0 } }) => {
+  const stores = engine.coverage().map(({ store, events, late, faults = { count: 0 }, lastEventAt }) => {
     const time = engine.clockOf(store);
     const clock = time !== undefined && Number.isFinite(time) ? toIso(time) : null;
-    return [store, { events, late, faults, clock, ...quiet }];
+    const newest = lastEventAt === undefined ? {} : { lastEventAt: toIso(lastEventAt) };
+    return [store, { events, late, faults, clock, ...newest, ...quiet }];
   });
   return {
     version: manifest.version,

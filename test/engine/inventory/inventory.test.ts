@@ -1,6 +1,8 @@
+import { median } from 'simple-statistics';
 import { expect, test } from 'vitest';
+import { Engine } from '../../../src/engine/engine.js';
 import { addDistinct, estimateDistinct, unionOf } from '../../../src/engine/shard/stats/distinct.js';
-import { markedBoard, Scenario } from '../../support/scenario.js';
+import { markedBoard, Scenario, START, settled } from '../../support/scenario.js';
 
 function busyCache(scenario) {
   for (let n = 0; n < 256; n++) {
@@ -36,6 +38,46 @@ test('a removed trace is handed to nobody, and its life is measured', () => {
   expect(scenario.act(3, 'list', '/a/').run().surfaces).toMatchObject([
     { handoffs: 1, standing: 1, lifetimeSeconds: 100 },
   ]);
+});
+
+test('the lifetime is the median of every removal, across folders and a restart', () => {
+  const scenario = new Scenario();
+  const pathOf = (n) => `/a/part${'abcdefghijkl'[n % 12]}/${n}`;
+  const writtenAt = Array.from({ length: 600 }, (_, n) => scenario.wait(n % 90).act(n % 7, 'write', pathOf(n)).seconds);
+  const lives = writtenAt.map((at, n) => scenario.act(9, 'delete', pathOf(n)).seconds - at);
+  const first = new Engine(scenario.settings, []);
+  for (const entry of scenario.entries.slice(0, 1000)) first.take(entry);
+  const second = new Engine(scenario.settings, JSON.parse(JSON.stringify([...first.rows()])));
+  for (const entry of scenario.entries.slice(1000)) second.take(entry);
+  const [surface] = settled(second).surfaces;
+  expect(surface).toMatchObject({ prefix: '/a/', removals: 600, standing: 0 });
+  expect(Math.abs(surface.lifetimeSeconds / median(lives) - 1)).toBeLessThan(0.01);
+});
+
+test.each(['move', 'copy'])('a %s counts as a write although its destination is not logged', (op) => {
+  const scenario = new Scenario().act(1, 'write', '/a/x').act(2, op, '/a/x', { principal: 'bot' });
+  expect(scenario.run().surfaces).toMatchObject([{ verbs: [op, 'write'], traces: 2, writers: 2, principals: ['bot'] }]);
+});
+
+test.each([
+  [256, undefined],
+  [300, true],
+])('of %i accounts 256 are named, and the record says whether there are more', (accounts, morePrincipals) => {
+  const scenario = new Scenario();
+  for (let n = 0; n < 2 * accounts; n++) scenario.act({ principal: `user${n % accounts}` }, 'write', `/a/${n}`);
+  const [surface] = scenario.run().surfaces;
+  expect(surface.principals).toEqual(Array.from({ length: 256 }, (_, n) => `user${n}`).sort());
+  expect(surface.morePrincipals).toBe(morePrincipals);
+});
+
+test("a store's newest event stands still while its clock runs on, and is not moved back by a late one", () => {
+  const scenario = new Scenario().wait(99).act(1, 'read', '/a/x').wait(10).act(1, 'read', '/a/y');
+  const engine = new Engine(scenario.settings);
+  for (const entry of scenario.entries) engine.take(entry);
+  engine.take({ kind: 'tick', store: 'dav', time: START + 900_000 });
+  engine.take(scenario.wait(-50).act(1, 'read', '/a/z').entries.at(-1));
+  expect(settled(engine).coverage).toMatchObject([{ events: 3, lastEventAt: START + 111_000 }]);
+  expect(engine.clockOf('dav')).toBe(START + 900_000);
 });
 
 test('writes are counted by what covered them', () => {

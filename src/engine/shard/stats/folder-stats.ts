@@ -5,11 +5,13 @@ import { asFolder, covers } from '../../../../model/path.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
 import type { LedgerPath } from '../ledger/ledger-path.js';
 import { addDistinct, type Distinct, unionOf } from './distinct.js';
+import { addLifetimes, type Lifetimes } from './lifetimes.js';
 
 const MAX_FOLDERS = 50_000;
 const MAX_RECENT_ACTORS = 32;
-export const MAX_PRINCIPALS = 16;
-export const MAX_LIFETIMES = 15;
+const MAX_RECENT_PRINCIPALS = 16;
+const MAX_RECENT_LIFETIMES = 16;
+export const MAX_PRINCIPALS = 256;
 
 export const COUNTS = [
   'traces',
@@ -24,8 +26,8 @@ export const COUNTS = [
   'sanctioned',
 ] as const;
 
-/** What has happened in one folder since something was first left there. */
-export interface FolderStats extends Record<(typeof COUNTS)[number], number> {
+/** A folder's saved row. It is written whenever a count changes, so its lists hold only what is recent. */
+export interface FolderRow extends Record<(typeof COUNTS)[number], number> {
   store: string;
   space: string;
   prefix: string;
@@ -37,7 +39,37 @@ export interface FolderStats extends Record<(typeof COUNTS)[number], number> {
   isPullThrough: boolean;
 }
 
-export function emptyStats(store: string, space: string, prefix: string): FolderStats {
+/** What has overflowed from a folder's row. Each part has a table of its own, under the row's key. */
+export interface FolderOverflow {
+  writers: Distinct;
+  readers: Distinct;
+  principals: string[];
+  lifetimes: Lifetimes;
+}
+
+export const FOLDERS_TABLE = 'folder-stats';
+export const OVERFLOW_PARTS = ['writers', 'readers', 'principals', 'lifetimes'] as const;
+export const overflowTableOf = (part: keyof FolderOverflow): string => `folder-${part}`;
+
+/** What has happened in one folder since something was first left there. */
+export type FolderStats = Omit<FolderRow, 'lifetimesMs'> & FolderOverflow;
+
+/** Keeps one more than MAX_PRINCIPALS, which shows that the list was cut. */
+export function unionOfPrincipals(a: readonly string[], b: readonly string[]): string[] {
+  return [...new Set([...a, ...b])].slice(0, MAX_PRINCIPALS + 1);
+}
+
+export function folderStatsOf({ lifetimesMs, ...row }: FolderRow, overflow: Partial<FolderOverflow> = {}): FolderStats {
+  return {
+    ...row,
+    writers: unionOf(overflow.writers ?? [], row.writers),
+    readers: unionOf(overflow.readers ?? [], row.readers),
+    principals: unionOfPrincipals(overflow.principals ?? [], row.principals),
+    lifetimes: addLifetimes({ ...overflow.lifetimes }, lifetimesMs),
+  };
+}
+
+export function emptyRow(store: string, space: string, prefix: string): FolderRow {
   return {
     store,
     space,
@@ -61,7 +93,7 @@ export function emptyStats(store: string, space: string, prefix: string): Folder
   };
 }
 
-function decrementStanding(stats: FolderStats): void {
+function decrementStanding(stats: FolderRow): void {
   stats.standing = Math.max(0, stats.standing - 1);
 }
 
@@ -69,24 +101,24 @@ type ActorRole = 'writers' | 'readers';
 
 /** Counts what happens in each folder, for the inventory of surfaces. No verdict depends on it. */
 export class FolderCounts {
-  private readonly folders: Table<FolderStats, Hash>;
-  /** A folder's row is saved whenever a count changes, so it holds only recent actors. The earlier ones are here. */
-  private readonly earlier: Record<ActorRole, Table<Distinct, Hash>>;
+  private readonly folders: Table<FolderRow, Hash>;
+  private readonly overflow: { [Part in keyof FolderOverflow]: Table<FolderOverflow[Part], Hash> };
 
   constructor(tables: Tables) {
-    const priority = (stats: FolderStats): number => Number(stats.handoffs > 0) + Number(stats.unclaimed > 0);
-    this.folders = tables.openByHash('folder-stats', MAX_FOLDERS, priority);
-    this.earlier = {
-      writers: tables.openByHash('folder-writers', MAX_FOLDERS),
-      readers: tables.openByHash('folder-readers', MAX_FOLDERS),
+    const priority = (stats: FolderRow): number => Number(stats.handoffs > 0) + Number(stats.unclaimed > 0);
+    this.folders = tables.openByHash(FOLDERS_TABLE, MAX_FOLDERS, priority);
+    this.overflow = {
+      writers: tables.openByHash(overflowTableOf('writers'), MAX_FOLDERS),
+      readers: tables.openByHash(overflowTableOf('readers'), MAX_FOLDERS),
+      principals: tables.openByHash(overflowTableOf('principals'), MAX_FOLDERS),
+      lifetimes: tables.openByHash(overflowTableOf('lifetimes'), MAX_FOLDERS),
     };
   }
 
   all(): FolderStats[] {
-    const whole = (stats: FolderStats): FolderStats => {
-      const key = placeHash(stats.store, stats.prefix);
-      const everyone = (role: ActorRole): Distinct => unionOf(this.earlier[role].get(key) ?? [], stats[role]);
-      return { ...stats, writers: everyone('writers'), readers: everyone('readers') };
+    const whole = (row: FolderRow): FolderStats => {
+      const key = placeHash(row.store, row.prefix);
+      return folderStatsOf(row, Object.fromEntries(OVERFLOW_PARTS.map((part) => [part, this.overflow[part].get(key)])));
     };
     return Array.from(this.folders.values(), whole).sort((a, b) =>
       a.prefix < b.prefix || (a.prefix === b.prefix && a.store < b.store) ? -1 : 1,
@@ -95,7 +127,7 @@ export class FolderCounts {
 
   countWrite({ event, actor, space, folder, claim, isSanctioned }: Act, isWordy: boolean): void {
     const key = placeHash(event.store, folder);
-    const stats = this.folders.get(key) ?? emptyStats(event.store, space, folder);
+    const stats = this.folders.get(key) ?? emptyRow(event.store, space, folder);
     this.addActor(key, stats, 'writers', actor.id);
     stats.traces++;
     if (isWordy) stats.wordy++;
@@ -104,9 +136,7 @@ export class FolderCounts {
     if (event.pullThrough) stats.isPullThrough = true;
     if (!stats.verbs.includes(event.op)) stats.verbs.push(event.op);
     if (event.principal === undefined) stats.anonymousWrites++;
-    else if (stats.principals.length < MAX_PRINCIPALS && !stats.principals.includes(event.principal)) {
-      stats.principals.push(detached(event.principal));
-    }
+    else if (!stats.principals.includes(event.principal)) this.addPrincipal(key, stats, event.principal);
     this.folders.set(key, stats);
   }
 
@@ -117,7 +147,7 @@ export class FolderCounts {
     const key = placeHash(store, folder);
     let stats = this.folders.get(key);
     if (!stats) {
-      stats = emptyStats(store, space, folder);
+      stats = emptyRow(store, space, folder);
       this.addActor(key, stats, 'writers', author.id);
     }
     stats.standing++;
@@ -144,22 +174,36 @@ export class FolderCounts {
         // A deleted folder is empty, even if the ledger had evicted some of its traces and so could not report them.
         if (covers(asFolder(path), stats.prefix)) stats.standing = 0;
         else decrementStanding(stats);
-        if (event.op !== 'delete') return;
-        stats.lifetimesMs = [...stats.lifetimesMs.slice(1 - MAX_LIFETIMES), Math.max(0, event.time - trace.time)];
+        if (event.op === 'delete') this.addLifetime(stats, Math.max(0, event.time - trace.time));
       });
     }
   }
 
-  private addActor(key: Hash, stats: FolderStats, role: ActorRole, actor: string): void {
+  private addActor(key: Hash, stats: FolderRow, role: ActorRole, actor: string): void {
     const recent = stats[role];
     addDistinct(recent, actor);
     if (recent.length < MAX_RECENT_ACTORS) return;
-    const earlier = this.earlier[role].get(key) ?? [];
+    const earlier = this.overflow[role].get(key) ?? [];
     const everyone = unionOf(earlier, recent.splice(0));
-    if (everyone !== earlier) this.earlier[role].set(key, everyone);
+    if (everyone !== earlier) this.overflow[role].set(key, everyone);
   }
 
-  private change(store: string, folder: string, change: (stats: FolderStats) => void): void {
+  private addPrincipal(key: Hash, { principals }: FolderRow, principal: string): void {
+    if (principals.push(detached(principal)) <= MAX_RECENT_PRINCIPALS) return;
+    const recent = principals.splice(0);
+    const earlier = this.overflow.principals.get(key) ?? [];
+    if (earlier.length > MAX_PRINCIPALS) return;
+    const all = unionOfPrincipals(earlier, recent);
+    if (all.length > earlier.length) this.overflow.principals.set(key, all);
+  }
+
+  private addLifetime({ store, prefix, lifetimesMs }: FolderRow, lifetimeMs: number): void {
+    if (lifetimesMs.push(lifetimeMs) < MAX_RECENT_LIFETIMES) return;
+    const key = placeHash(store, prefix);
+    this.overflow.lifetimes.set(key, addLifetimes(this.overflow.lifetimes.get(key) ?? {}, lifetimesMs.splice(0)));
+  }
+
+  private change(store: string, folder: string, change: (stats: FolderRow) => void): void {
     const key = placeHash(store, folder);
     const stats = this.folders.get(key);
     if (!stats) return;

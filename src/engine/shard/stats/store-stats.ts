@@ -42,9 +42,13 @@ export class StoreCounts {
     });
   }
 
-  count({ event, actor }: Act): void {
+  /** `now` is the store's clock. */
+  count({ event, actor }: Act, now: number): void {
     const row = this.rowOf(event.store);
     row.events++;
+    const { lastEventAt = event.time } = row;
+    // A time ahead of the clock was wrong: the clock has been set back since.
+    row.lastEventAt = lastEventAt > now ? event.time : Math.max(lastEventAt, event.time);
     row.identified[actor.certainty]++;
     addDistinct(row.actors, actor.id);
     if (this.control.includes(actor, event)) {

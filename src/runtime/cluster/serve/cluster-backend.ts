@@ -4,7 +4,14 @@ import { RedisDown } from '../../../adapters/redis/client.js';
 import { CORRELATE_JOURNAL } from '../../../archive/formats/journal-names.js';
 import { inventory } from '../../../engine/inventory/inventory.js';
 import { shardName } from '../../../engine/partition.js';
-import type { FolderStats } from '../../../engine/shard/stats/folder-stats.js';
+import {
+  FOLDERS_TABLE,
+  type FolderRow,
+  type FolderStats,
+  folderStatsOf,
+  OVERFLOW_PARTS,
+  overflowTableOf,
+} from '../../../engine/shard/stats/folder-stats.js';
 import { FAILED_TABLE, type FailedSelection, failedDeliveriesIn, type ResendResult } from '../../../outputs/failed.js';
 import { describePending, PENDING_TABLE, type PendingRow } from '../../../outputs/pending.js';
 import type { Backend, TokenTable } from '../../../server/api/backend.js';
@@ -20,7 +27,6 @@ import { mergeByKey, readClusterSnapshot } from '../state/cluster-snapshot.js';
 import { CorrelationReader } from '../state/correlation-reader.js';
 import type { SharedTables } from '../state/shared-tables.js';
 
-const FOLDERS_TABLE = 'shard.folder-stats';
 const ANSWER_TIMEOUT_MS = 20 * SECOND_MS;
 const POLL_MS = 50;
 
@@ -105,12 +111,19 @@ async function sendAndAwait<Answer>(
 }
 
 async function readFolderStats({ redis, topics }: Services): Promise<FolderStats[]> {
-  const tables = await Promise.all(
-    topics.partitions.map((each) =>
-      redis.reader(shardName(each)).table<[number, FolderStats]>('engine', FOLDERS_TABLE),
-    ),
-  );
-  return tables.flatMap(({ rows }) => Array.from(rows.values(), ([, stats]) => stats));
+  const shards = topics.partitions.map(async (partition) => {
+    const reader = redis.reader(shardName(partition));
+    const rowsOf = async <Value>(table: string): Promise<ReadonlyMap<string, [number, Value]>> =>
+      (await reader.table<[number, Value]>('engine', `shard.${table}`)).rows;
+    const [folders, overflows] = await Promise.all([
+      rowsOf<FolderRow>(FOLDERS_TABLE),
+      Promise.all(OVERFLOW_PARTS.map(async (part) => [part, await rowsOf(overflowTableOf(part))] as const)),
+    ]);
+    return Array.from(folders, ([key, [, row]]) =>
+      folderStatsOf(row, Object.fromEntries(overflows.map(([part, rows]) => [part, rows.get(key)?.[1]]))),
+    );
+  });
+  return (await Promise.all(shards)).flat();
 }
 
 async function clusterStatus(services: Services): Promise<Status> {

@@ -46,6 +46,9 @@ function addIngestMetrics(registry: Registry, { stores, control }: Status): void
   byStore('detector_faults_total', 'Events on which a detector failed.', ({ faults }) => [faults.count]);
   byStore('unread_bytes', 'Log that is there and not yet read.', ({ sources }) => sources.map((s) => s.unreadBytes));
   byStore('store_clock_timestamp_seconds', "The store's event time.", ({ clock }) => newest([clock]));
+  byStore('last_event_timestamp_seconds', "The time of the store's newest event.", ({ lastEventAt }) =>
+    newest([lastEventAt ?? null]),
+  );
   byStore('last_data_timestamp_seconds', 'When a source last brought anything.', ({ sources }) =>
     newest(sources.map(({ lastDataAt }) => lastDataAt)),
   );

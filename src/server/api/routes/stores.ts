@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type SurfaceRecord, surfaceRecordSchema } from '../../../../model/records.js';
+import { surfaceSearchTexts } from '../../../../model/surface-wording.js';
 import { listed } from '../../../../model/wording.js';
 import type { Backend } from '../backend.js';
 import { matchesFilter, matchesSearch } from '../http/filters.js';
@@ -88,7 +89,7 @@ export function storeRoutes(api: Api, backend: Backend): void {
     async ({ query }) => {
       const wanted = (await backend.surfaces())
         .filter(({ store, risk }) => matchesFilter(query.store, store) && risk >= (query.risk ?? 0))
-        .filter(({ id, store, prefix }) => matchesSearch(query.q, () => [id, `${store}:${prefix}`]));
+        .filter((surface) => matchesSearch(query.q, () => surfaceSearchTexts(surface)));
       return paginate(wanted, query, 'surfaces', byRisk);
     },
   );

@@ -67,5 +67,5 @@ export type FindingQuery = z.output<typeof findingQuerySchema>;
 export const surfaceQuerySchema = pageQuerySchema.extend({
   store: z.string().optional().describe('Only surfaces in this store.'),
   risk: z.coerce.number().min(0).max(100).optional().describe('Only surfaces with this risk or higher.'),
-  q: z.string().optional().describe('Words that must all be in the id, store or prefix. Case is ignored.'),
+  q: z.string().optional().describe('Words that must all be in the id, place, accounts or verbs. Case is ignored.'),
 });

@@ -39,7 +39,9 @@ const storeStatusSchema = z.object({
   ...ingestFields,
   late: count.describe('Events that came after newer ones had been judged. They were still used.'),
   faults: z.object({ count, first: z.string().optional() }).describe('Events on which a detector failed.'),
-  clock: isoTime.nullable().describe("The store's event time."),
+  clock: isoTime.nullable().describe("The store's event time. It runs on while the log is idle."),
+  lastEventAt: isoTime.optional().describe('The time of the newest event that was judged. Left out if none is known.'),
+  stale: z.literal(true).optional().describe("That event is older, by the wall clock, than the store's `silence`."),
 });
 
 const problemSchema = z.object({
