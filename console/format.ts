@@ -1,4 +1,5 @@
 import { toIso } from '../model/time.js';
+import type { TraceEntry } from '../src/server/console/schemas.js';
 
 // Times are in UTC everywhere, as in alerts and reports, so that people in different zones quote the same time.
 
@@ -19,3 +20,10 @@ export const formatCount = (count: number): string => count.toLocaleString('en-U
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const placeName = ({ store, prefix }: { store: string; prefix: string }): string => `${store}:${prefix}`;
+
+/** Where a moved or copied trace came from. Undefined for any other. */
+export function originInWords({ op, origin, unnamed }: TraceEntry): string | undefined {
+  if (origin === undefined) return undefined;
+  const verb = op === 'copy' ? 'Copied' : 'Moved';
+  return unnamed ? `${verb} to a name that the log does not show` : `${verb} here from ${origin}`;
+}

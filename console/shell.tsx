@@ -31,6 +31,8 @@ const KEYS = {
     '+ -': 'Zoom in or out',
     '< >': 'Move earlier or later',
     '0': 'Show all',
+    '← →': 'In the lanes: each mark',
+    '↑ ↓': 'In the lanes: each actor',
   },
 };
 

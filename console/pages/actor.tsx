@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { counted } from '../../model/wording.js';
 import type { ActorActivity, ActorPeer } from '../../src/server/console/schemas.js';
+import { ExchangeLists, RequestList } from '../actor/lists.js';
+import { TimeChoice } from '../actor/time-choice.js';
 import { useApi } from '../api.js';
 import { Card, Facts } from '../components/card.js';
-import { LogLine } from '../components/log-line.js';
 import { Await, Empty, Notice } from '../components/states.js';
 import { type Column, numberColumn, Table } from '../components/table.js';
 import { ActorLink, SeverityBadge, Time, UntrustedText } from '../components/text.js';
-import { formatCount, formatDateTime, placeName } from '../format.js';
+import { formatCount, placeName } from '../format.js';
 import { useTitle } from '../hooks.js';
 import { encodeId, hrefOf, toQueryString, type UrlQuery } from '../route.js';
 
@@ -25,22 +26,6 @@ const PLACES: Column<ActorActivity['places'][number]>[] = [
   numberColumn('Traces left', ({ traces }) => traces),
   numberColumn('With no claim', ({ unclaimed }) => unclaimed),
   numberColumn('Picked up', ({ handoffs }) => handoffs),
-];
-
-const EVENTS: Column<ActorActivity['events'][number]>[] = [
-  { title: 'Time, UTC', kind: 'tight', cell: ({ at }) => <Time at={at} /> },
-  { title: 'Did', kind: 'tight', cell: ({ op, outcome }) => (outcome === 'ok' ? op : `${op} (${outcome})`) },
-  {
-    title: 'Path',
-    kind: 'wide',
-    cell: ({ store, path, unclaimed, handoffs }) => (
-      <>
-        <UntrustedText>{`${store}:${path}`}</UntrustedText> {unclaimed && <span class="badge high">No claim</span>}
-        {handoffs > 0 && <span class="badge low">{counted(handoffs, 'trace')} picked up</span>}
-      </>
-    ),
-  },
-  { title: 'Line', cell: (event) => <LogLine {...event} time={event.at} /> },
 ];
 
 function Peers({ title, peers, span }: { title: string; peers: ActorPeer[]; span: UrlQuery }): VNode {
@@ -67,10 +52,8 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
     names.length > 0 ? <UntrustedText>{names.join(', ')}</UntrustedText> : undefined;
   return (
     <>
-      <p class="quiet">
-        {activity.unverified ? UNVERIFIED : certainty && CERTAINTY[certainty]} This covers {formatDateTime(from)} to{' '}
-        {formatDateTime(to)} UTC.
-      </p>
+      <p class="quiet">{activity.unverified ? UNVERIFIED : certainty && CERTAINTY[certainty]}</p>
+      <TimeChoice activity={activity} />
       {notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
@@ -100,10 +83,13 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
           </ul>
         </Card>
       )}
-      {requests === 0 ? (
-        <Empty title="No request by this actor">None is on record for this time. Check how its name is spelt.</Empty>
+      {requests === 0 && activity.takers.length === 0 ? (
+        <Empty title="No request by this actor">
+          None is on record for this time. Choose another, or check how its name is spelt.
+        </Empty>
       ) : (
         <>
+          <ExchangeLists activity={activity} />
           <div class="grid halves">
             <Peers title="It picked up traces from" peers={activity.authors} span={{ from, to }} />
             <Peers title="Its traces were picked up by" peers={activity.takers} span={{ from, to }} />
@@ -111,9 +97,7 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
           <Card title="Where it went">
             <Table label="Places" columns={PLACES} rows={activity.places} first={10} />
           </Card>
-          <Card title="Its latest requests">
-            <Table label="Requests" columns={EVENTS} rows={activity.events} first={20} />
-          </Card>
+          <RequestList activity={activity} />
         </>
       )}
     </>
@@ -132,7 +116,7 @@ export function ActorPage({ id, query }: { id: string; query: URLSearchParams })
         </h1>
       </div>
       <Await loaded={useApi<ActorActivity>(`/actors/${encodeId(id)}${span}`, {})} what="what this actor did">
-        {(activity) => <ActorDetails activity={activity} />}
+        {(activity) => <ActorDetails key={span} activity={activity} />}
       </Await>
     </>
   );

@@ -6,6 +6,7 @@ import type { Layout } from './layout.js';
 
 const TICK_PX = 92;
 const FLAG_PX = 11;
+const LABEL_PX = 48;
 const MAX_FLAG_ROWS = 4;
 const MILESTONE_LABELS: Record<string, string> = { alert: 'Alert', wipe: 'Wiped', return: 'Back' };
 
@@ -32,9 +33,25 @@ export function Axis({ layout }: { layout: Layout }): VNode {
   );
 }
 
+/** The left edges of labels for these points, in order. Each is as near its point as the others and the edges let it. */
+function labelEdges(points: number[], width: number): number[] {
+  const pitch = Math.min(LABEL_PX, width / points.length);
+  let free = 0;
+  return points.map((x, index) => {
+    const left = Math.min(Math.max(free, x - LABEL_PX / 2), width - LABEL_PX - pitch * (points.length - 1 - index));
+    free = left + pitch;
+    return Math.max(0, left);
+  });
+}
+
 /** A flag for each finding at the time when it was raised, and a label for each alert, wipe and return. */
 export function FindingFlags({ layout, now, seek }: { layout: Layout; now: number; seek(time: number): void }): VNode {
   const { moments } = layout.view;
+  const milestones = moments.filter(({ kind }) => kind in MILESTONE_LABELS);
+  const edges = labelEdges(
+    milestones.map(({ time }) => layout.x(time)),
+    layout.width,
+  );
   const taken: number[] = [];
   const flags = moments
     .filter(({ kind }) => kind === 'finding')
@@ -49,19 +66,17 @@ export function FindingFlags({ layout, now, seek }: { layout: Layout; now: numbe
     // These are only a shortcut for the pointer. Keyboard users reach the same moments with the player's buttons.
     <div class="flags" aria-hidden="true" style={{ height: `${26 + Math.max(1, taken.length) * FLAG_PX}px` }}>
       <span class="row-name">Findings</span>
-      {moments
-        .filter(({ kind }) => kind in MILESTONE_LABELS)
-        .map(({ kind, time, text }) => (
-          <span
-            key={kind + time}
-            class={`turn ${kind}`}
-            title={text}
-            style={at(layout.x(time))}
-            onPointerUp={() => seek(time)}
-          >
-            {MILESTONE_LABELS[kind]}
-          </span>
-        ))}
+      {milestones.map(({ kind, time, text }, index) => (
+        <span
+          key={index}
+          class={`turn ${kind}`}
+          title={text}
+          style={{ ...at(edges[index] as number), width: `${LABEL_PX - 2}px` }}
+          onPointerUp={() => seek(time)}
+        >
+          {MILESTONE_LABELS[kind]}
+        </span>
+      ))}
       {flags.map(({ x, row, time, text, severity }, index) => (
         <span
           key={index}
@@ -78,6 +93,7 @@ export function FindingFlags({ layout, now, seek }: { layout: Layout; now: numbe
 /** The vertical lines across the lanes and charts: folded gaps, alerts, wipes, returns and the playhead. */
 export function Gridlines({ layout, now }: { layout: Layout; now: number }): VNode {
   const { scale, moments } = layout.view;
+  const inset = layout.isNarrow ? 1 : 5;
   return (
     <div class="rules" aria-hidden="true">
       {scale.segments
@@ -86,7 +102,10 @@ export function Gridlines({ layout, now }: { layout: Layout; now: number }): VNo
           <div
             key={from}
             class="fold"
-            style={{ ...at(layout.xOfPosition(left) + 5), width: `${(right - left) * layout.plotWidth - 10}px` }}
+            style={{
+              ...at(layout.xOfPosition(left) + inset),
+              width: `${(right - left) * layout.plotWidth - 2 * inset}px`,
+            }}
           >
             <span>{formatSpan(to - from)} of quiet</span>
           </div>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formatCount } from '../format.js';
-import { GUTTER_PX, type Layout } from './layout.js';
+import type { Layout } from './layout.js';
 import { type Totals, totalsAt } from './scene.js';
 
 const HEIGHT_PX = 72;
@@ -36,11 +36,11 @@ function Chart({ title, series, layout, now, note }: ChartProps): VNode {
         sum += bucket[count];
         return `H${layout.x(bucket.time).toFixed(1)}V${y(sum)}`;
       });
-    return `M${GUTTER_PX} ${y(before[count])}${steps.join('')}H${layout.x(until)}`;
+    return `M${layout.gutter} ${y(before[count])}${steps.join('')}H${layout.x(until)}`;
   };
   return (
     <figure class="chart">
-      <figcaption style={{ width: `${GUTTER_PX - 14}px` }}>
+      <figcaption>
         <strong>{title}</strong>
         {series.map(({ count, name }) => (
           <span key={count} class={`series ${count}`}>
@@ -52,7 +52,7 @@ function Chart({ title, series, layout, now, note }: ChartProps): VNode {
       <svg width={layout.width} height={HEIGHT_PX} aria-hidden="true">
         {series.map((each) => (
           <g key={each.count} class={`series ${each.count}`}>
-            <path class="area" d={`${lineOf(each)}V${HEIGHT_PX}H${GUTTER_PX}Z`} />
+            <path class="area" d={`${lineOf(each)}V${HEIGHT_PX}H${layout.gutter}Z`} />
             <path class="line" d={lineOf(each)} />
           </g>
         ))}

@@ -1,18 +1,19 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { counted } from '../../model/wording.js';
 import { Options } from '../components/form.js';
 import { Icon, IconButton } from '../components/icon.js';
-import { SeverityBadge, UntrustedText } from '../components/text.js';
 import { formatDateTime } from '../format.js';
 import { useKeys } from '../hooks.js';
-import { type PlayerStep, totalsAt, type View } from './scene.js';
+import { Caption } from './caption.js';
+import type { Scene, View } from './scene.js';
+import type { PlayerStep } from './steps.js';
 import type { Player } from './use-player.js';
 
 const SCRUB_STEPS = 1000;
 const SPEEDS = [0.25, 1, 4];
 
 interface PlayerProps {
+  scene: Scene;
   view: View;
   steps: PlayerStep[];
   player: Player;
@@ -20,28 +21,37 @@ interface PlayerProps {
   hint: string;
 }
 
-export function Controls({ view, steps, player, hint }: PlayerProps): VNode {
+export function Controls({ scene, view, steps, player, hint }: PlayerProps): VNode {
   const { now, seek, isPlaying, speed } = player;
   const { scale, moments } = view;
-  const allSteps = useMemo(() => [...steps, ...moments].sort((a, b) => a.time - b.time), [steps, moments]);
-  const back = (stops: PlayerStep[]) => (): void =>
-    seek(stops.findLast(({ time }) => time < now)?.time ?? scale.span.from);
+  const momentStops = useMemo(() => moments.map(({ time }) => time), [moments]);
+  const allStops = useMemo(
+    () => [...steps.map(({ cue }) => cue), ...momentStops].sort((a, b) => a - b),
+    [steps, moments],
+  );
+  const back = (stops: number[]) => (): void => seek(stops.findLast((stop) => stop < now) ?? scale.span.from);
   // While the whole timeline is shown (`now` is Infinity), a step forward goes to the first step.
-  const forward = (stops: PlayerStep[]) => (): void =>
-    seek(stops.find(({ time }) => time > now || !Number.isFinite(now))?.time ?? Number.POSITIVE_INFINITY);
-  useKeys({ p: player.toggle, ',': back(allSteps), '.': forward(allSteps), '[': back(moments), ']': forward(moments) });
+  const forward = (stops: number[]) => (): void =>
+    seek(stops.find((stop) => stop > now || !Number.isFinite(now)) ?? Number.POSITIVE_INFINITY);
+  useKeys({
+    p: player.toggle,
+    ',': back(allStops),
+    '.': forward(allStops),
+    '[': back(momentStops),
+    ']': forward(momentStops),
+  });
 
   return (
     <div class="controls">
       <div class="transport">
-        <IconButton name="earlier" label="Previous finding or turning point" onClick={back(moments)} />
-        <IconButton name="back" label="Step back" onClick={back(allSteps)} />
+        <IconButton name="earlier" label="Previous finding or turning point" onClick={back(momentStops)} />
+        <IconButton name="back" label="Step back" onClick={back(allStops)} />
         <button type="button" class="primary play" onClick={player.toggle}>
           <Icon name={isPlaying ? 'pause' : 'play'} />
           {isPlaying ? 'Pause' : 'Play'}
         </button>
-        <IconButton name="forward" label="Step forward" onClick={forward(allSteps)} />
-        <IconButton name="later" label="Next finding or turning point" onClick={forward(moments)} />
+        <IconButton name="forward" label="Step forward" onClick={forward(allStops)} />
+        <IconButton name="later" label="Next finding or turning point" onClick={forward(momentStops)} />
         <select
           aria-label="Speed"
           value={speed}
@@ -50,7 +60,7 @@ export function Controls({ view, steps, player, hint }: PlayerProps): VNode {
           <Options of={SPEEDS.map((each) => [String(each), `${each}×`])} />
         </select>
       </div>
-      <Caption view={view} steps={steps} player={player} hint={hint} />
+      <Caption scene={scene} view={view} steps={steps} player={player} hint={hint} />
     </div>
   );
 }
@@ -69,27 +79,5 @@ export function Scrubber({ view: { scale }, player: { now, seek } }: Pick<Player
         seek(position < 1 ? scale.timeAt(position) : Number.POSITIVE_INFINITY);
       }}
     />
-  );
-}
-
-/** Describes the current moment in words. It is also the only way for a screen reader to follow the canvas. */
-function Caption({ view, steps, hint, player: { now, isPlaying } }: PlayerProps): VNode {
-  const { joined, traces, seen, exposed } = totalsAt(view.buckets, now);
-  const isWhole = !Number.isFinite(now);
-  const step = steps.findLast(({ time }) => time <= now);
-  const moment = view.moments.findLast(({ time }) => time <= now);
-  return (
-    <div class="caption" role="status" aria-live={isPlaying ? 'off' : 'polite'}>
-      <p>
-        <strong>{isWhole ? 'In all' : `${formatDateTime(now)} UTC`}</strong>
-        <span class="quiet">
-          {counted(joined, 'actor')} · {counted(traces, 'trace')} · {counted(seen, 'read')} ·{' '}
-          {counted(exposed, 'listed', 'listed')}
-        </span>
-        {!isWhole && moment?.severity && <SeverityBadge severity={moment.severity} />}
-        {!isWhole && <span title={moment?.text}>{moment?.text}</span>}
-      </p>
-      <p>{isWhole ? <span class="quiet">{hint}</span> : step && <UntrustedText>{step.text}</UntrustedText>}</p>
-    </div>
   );
 }

@@ -1,23 +1,22 @@
-import type { SceneArrow, SceneLane, SceneRequest, SceneTrace, View } from './scene.js';
+import type { Mark, SceneLane, View } from './scene.js';
 
-export const GUTTER_PX = 132;
-export const RIGHT_PX = 24;
+/** A plot narrower than this, as on a phone, gives less room to the lanes' names and the margin. */
+const NARROW_PX = 560;
 const EDGE_PX = 8;
 const TALLEST_LANE_PX = 30;
 const MAX_HEIGHT_PX = 560;
-const HIT_RADIUS_PX = 9;
 /** With more lanes than this, not every lane has room for its name. */
 export const MAX_NAMED_LANES = 46;
 
-/** What the pointer is on. */
-export type HoverTarget =
-  | { kind: 'trace'; trace: SceneTrace }
-  | { kind: 'arrow'; arrow: SceneArrow }
-  | { kind: 'request'; request: SceneRequest }
-  | { kind: 'lane'; lane: SceneLane };
+/** What the pointer or the keyboard is on. */
+export type Target = Mark | SceneLane;
 
 /** Maps a view to pixels on a plot of a given width. Lanes get thinner as needed, so that all of them fit. */
 export class Layout {
+  readonly isNarrow: boolean;
+  /** The room for the lanes' names on the left, and the margin on the right. */
+  readonly gutter: number;
+  readonly margin: number;
   readonly laneHeight: number;
   readonly height: number;
   readonly plotWidth: number;
@@ -27,9 +26,12 @@ export class Layout {
     readonly view: View,
     readonly width: number,
   ) {
+    this.isNarrow = width < NARROW_PX;
+    this.gutter = this.isNarrow ? 100 : 132;
+    this.margin = this.isNarrow ? 10 : 24;
     this.laneHeight = Math.min(TALLEST_LANE_PX, MAX_HEIGHT_PX / Math.max(1, view.lanes.length));
     this.height = Math.ceil(this.laneHeight * Math.max(3, view.lanes.length)) + 2 * EDGE_PX;
-    this.plotWidth = Math.max(1, width - GUTTER_PX - RIGHT_PX);
+    this.plotWidth = Math.max(1, width - this.gutter - this.margin);
     this.rows = new Map(view.lanes.map((lane, row) => [lane, row]));
   }
 
@@ -39,7 +41,7 @@ export class Layout {
   }
 
   xOfPosition(position: number): number {
-    return GUTTER_PX + position * this.plotWidth;
+    return this.gutter + position * this.plotWidth;
   }
 
   x(time: number): number {
@@ -51,35 +53,29 @@ export class Layout {
   }
 
   timeAt(x: number): number {
-    return this.view.scale.timeAt((x - GUTTER_PX) / this.plotWidth);
+    return this.view.scale.timeAt((x - this.gutter) / this.plotWidth);
   }
 
-  /** The nearest trace, arrow or request that has appeared by `now`, or else the lane under the pointer. */
-  targetAt(x: number, y: number, now: number): HoverTarget | undefined {
+  /** The nearest mark within `radius` that has appeared by `now`, or else the lane under the pointer. */
+  targetAt(x: number, y: number, now: number, radius: number): Target | undefined {
     const { traces, arrows, requests, lanes } = this.view;
-    const nearest = <Item extends { time: number; lane: SceneLane }>(items: Item[]): Item | undefined => {
-      let [best, least] = [undefined as Item | undefined, HIT_RADIUS_PX];
-      for (const item of items) {
-        const down = Math.abs(this.y(item.lane) - y);
-        if (item.time > now || down > least) continue;
-        const distance = Math.hypot(this.x(item.time) - x, down);
-        if (distance < least) [best, least] = [item, distance];
-      }
-      return best;
-    };
-    const trace = nearest(traces);
-    if (trace) return { kind: 'trace', trace };
-    const arrow = nearest(arrows.filter(({ how }) => how === 'seen')) ?? nearest(arrows);
-    if (arrow) return { kind: 'arrow', arrow };
-    const request = nearest(requests);
-    if (request) return { kind: 'request', request };
-    const lane = lanes[Math.floor((y - EDGE_PX) / this.laneHeight)];
-    return lane && { kind: 'lane', lane };
+    let [best, least] = [undefined as Mark | undefined, radius];
+    for (const mark of x < this.gutter - EDGE_PX ? [] : [...traces, ...arrows, ...requests]) {
+      const down = Math.abs(this.y(mark.lane) - y);
+      if (mark.cue > now || down > least) continue;
+      const distance = Math.hypot(this.x(mark.time) - x, down) + handicapOf(mark);
+      if (distance < least) [best, least] = [mark, distance];
+    }
+    return best ?? lanes[Math.floor((y - EDGE_PX) / this.laneHeight)];
   }
 }
 
-export function laneOf(target: HoverTarget): SceneLane {
-  if (target.kind === 'lane') return target.lane;
-  if (target.kind === 'trace') return target.trace.lane;
-  return target.kind === 'arrow' ? target.arrow.lane : target.request.lane;
+/** Of marks that lie together, a trace is taken first, then a read, a listing and any other request. */
+function handicapOf(mark: Mark): number {
+  if (mark.kind === 'arrow') return mark.how === 'seen' ? 2 : 3;
+  return mark.kind === 'trace' ? 0 : 4;
+}
+
+export function laneOf(target: Target): SceneLane {
+  return target.kind === 'lane' ? target : target.lane;
 }

@@ -1,5 +1,5 @@
-import { type HoverTarget, type Layout, laneOf } from './layout.js';
-import type { SceneArrow, SceneLane } from './scene.js';
+import { type Layout, laneOf, type Target } from './layout.js';
+import type { Mark, SceneArrow, SceneLane } from './scene.js';
 
 export const COLOR_NAMES = ['life', 'stripe', 'trace', 'claimed', 'read', 'listed', 'end', 'danger', 'paper'] as const;
 export type Palette = Record<(typeof COLOR_NAMES)[number], string>;
@@ -23,17 +23,18 @@ export class Painter {
     this.radius = clamp(1.1, layout.laneHeight * 0.27, 4.5);
   }
 
-  /** Highlights the arrows of the hovered target and dims the others. */
-  paint(target: HoverTarget | undefined, latest: number | undefined): void {
+  /** Highlights the target and dims the other arrows. With none, it highlights the marks of the player's step. */
+  paint(target: Target | undefined, stepCue: number | undefined): void {
     const { view, width, height } = this.layout;
-    const arrows = view.arrows.filter(({ time }) => time <= this.now);
-    const chosen = arrows.filter((arrow) => (target ? belongsToTarget(arrow, target) : arrow.time === latest));
+    const arrows = view.arrows.filter(({ cue }) => cue <= this.now);
+    const chosen = arrows.filter((arrow) => (target ? belongsToTarget(arrow, target) : arrow.cue === stepCue));
+    const isRinged = (mark: Mark): boolean => (target ? mark === target : mark.cue === stepCue);
     this.context.clearRect(0, 0, width, height);
     this.lanes(target && laneOf(target));
     this.arrows(arrows, target && chosen.length > 0 ? DIMMED : 1);
-    this.requests();
+    this.requests(isRinged);
     this.arrows(chosen, 1, true);
-    this.traces(target?.kind === 'trace' ? target.trace.time : latest, target && laneOf(target));
+    this.traces(isRinged);
   }
 
   private lanes(chosen: SceneLane | undefined): void {
@@ -103,12 +104,13 @@ export class Painter {
     context.fill();
   }
 
-  private requests(): void {
+  private requests(isRinged: (mark: Mark) => boolean): void {
     const { context, layout, palette } = this;
-    const reach = this.radius * 0.8;
     context.lineWidth = 1.2;
-    for (const { time, lane, outcome } of layout.view.requests) {
-      if (time > this.now) break;
+    for (const request of layout.view.requests) {
+      const { time, cue, lane, outcome } = request;
+      if (cue > this.now) break;
+      const reach = this.radius * (isRinged(request) ? 2 : 0.8);
       const [x, y] = [layout.x(time), layout.y(lane)];
       context.globalAlpha = outcome === 'ok' ? 0.6 : 0.9;
       context.strokeStyle = context.fillStyle = outcome === 'ok' ? palette.end : palette.danger;
@@ -124,18 +126,19 @@ export class Painter {
     }
   }
 
-  private traces(ringedAt: number | undefined, ringedIn: SceneLane | undefined): void {
+  private traces(isRinged: (mark: Mark) => boolean): void {
     const { context, layout, palette, radius } = this;
-    for (const { time, lane, unclaimed } of layout.view.traces) {
-      if (time > this.now) break;
+    for (const trace of layout.view.traces) {
+      const { time, cue, lane, unclaimed } = trace;
+      if (cue > this.now) break;
       // A trace from before the visible span is drawn dimmed at the left edge.
       context.globalAlpha = time < layout.view.scale.span.from ? DIMMED : 1;
       const x = layout.x(time);
-      const isRinged = time === ringedAt && (ringedIn ?? lane) === lane;
+      const hasRing = isRinged(trace);
       context.fillStyle = unclaimed ? palette.trace : palette.claimed;
-      context.strokeStyle = isRinged ? palette.end : palette.paper;
-      context.lineWidth = isRinged ? 2 : 1;
-      const size = isRinged ? radius + 2.5 : radius;
+      context.strokeStyle = hasRing ? palette.end : palette.paper;
+      context.lineWidth = hasRing ? 2 : 1;
+      const size = hasRing ? radius + 2.5 : radius;
       context.beginPath();
       // Unclaimed traces are circles and others squares, for people who cannot tell the colours apart.
       if (unclaimed) context.arc(x, layout.y(lane), size, 0, 2 * Math.PI);
@@ -146,8 +149,8 @@ export class Painter {
   }
 }
 
-function belongsToTarget(arrow: SceneArrow, target: HoverTarget): boolean {
-  if (target.kind === 'trace') return arrow.trace === target.trace;
-  if (target.kind === 'arrow') return arrow.lane === target.arrow.lane && arrow.time === target.arrow.time;
-  return target.kind === 'lane' && (arrow.lane === target.lane || arrow.trace.lane === target.lane);
+function belongsToTarget(arrow: SceneArrow, target: Target): boolean {
+  if (target.kind === 'trace') return arrow.trace === target;
+  if (target.kind === 'arrow') return arrow.cue === target.cue;
+  return target.kind === 'lane' && (arrow.lane === target || arrow.trace.lane === target);
 }

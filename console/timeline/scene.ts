@@ -1,21 +1,24 @@
-import { nameOf } from '../../model/path.js';
 import { SECOND_MS } from '../../model/time.js';
-import { counted } from '../../model/wording.js';
 import type { Timeline, TimelineBucket, TimelineLane, TimelineMoment } from '../../src/server/console/schemas.js';
 import { Scale, type Span } from './scale.js';
 
 type Timed<Item> = Item & { time: number };
 
+/** `cue` is when the player reaches a mark. Marks that share a time get cues a little apart, in the log's order. */
+type Placed<Item> = Timed<Item> & { lane: SceneLane; cue: number };
+
 export type SceneLane = TimelineLane & {
+  kind: 'lane';
   first: number;
   last: number;
   started?: number;
   ended?: number;
   stopped?: number;
 };
-export type SceneTrace = Timed<Timeline['traces'][number]> & { lane: SceneLane };
-export type SceneArrow = Timed<Omit<Timeline['handoffs'][number], 'trace'>> & { trace: SceneTrace; lane: SceneLane };
-export type SceneRequest = Timed<Timeline['requests'][number]> & { lane: SceneLane };
+export type SceneTrace = Placed<Timeline['traces'][number]> & { kind: 'trace' };
+export type SceneArrow = Placed<Omit<Timeline['handoffs'][number], 'trace'>> & { kind: 'arrow'; trace: SceneTrace };
+export type SceneRequest = Placed<Timeline['requests'][number]> & { kind: 'request' };
+export type Mark = SceneTrace | SceneArrow | SceneRequest;
 
 /** A timeline with its times as numbers and its indexes resolved. Every list is in order of time. */
 export interface Scene {
@@ -40,34 +43,67 @@ export interface View extends Scene {
   scale: Scale;
 }
 
-/** One event in words. The player steps through these. */
-export interface PlayerStep {
-  time: number;
-  text: string;
-}
-
 const timed = <Item extends { at: string }>(item: Item): Timed<Item> => ({ ...item, time: Date.parse(item.at) });
 const timeOf = (iso: string | undefined): number | undefined => (iso === undefined ? undefined : Date.parse(iso));
 
+/** One request can have several steps: it lists, then reads, then leaves a trace. */
+const rankOf = (mark: Mark): number => (mark.kind === 'arrow' ? Number(mark.how === 'seen') : 2);
+
+/** Splits marks into runs of neighbours that have the same key. */
+export function runsOf(marks: readonly Mark[], keyOf: (mark: Mark) => number | string): [Mark, ...Mark[]][] {
+  const runs: [Mark, ...Mark[]][] = [];
+  for (const mark of marks) {
+    const last = runs.at(-1);
+    if (last && keyOf(last[0]) === keyOf(mark)) last.push(mark);
+    else runs.push([mark]);
+  }
+  return runs;
+}
+
+/** Spreads the steps of one time over its second, or over what is left until the next time. */
+function assignCues(marks: Mark[]): void {
+  marks.sort((a, b) => a.time - b.time || a.order - b.order || rankOf(a) - rankOf(b));
+  const times = runsOf(marks, ({ time }) => time);
+  for (const [index, together] of times.entries()) {
+    const [{ time }] = together;
+    const roomMs = Math.min(SECOND_MS, (times[index + 1]?.[0].time ?? Number.POSITIVE_INFINITY) - time);
+    const steps = runsOf(together, (mark) => `${mark.order} ${rankOf(mark)}`);
+    for (const [nth, step] of steps.entries()) {
+      const offsetMs = (nth * roomMs) / steps.length;
+      // A link holds whole milliseconds.
+      for (const mark of step) mark.cue = time + (steps.length <= roomMs ? Math.floor(offsetMs) : offsetMs);
+    }
+  }
+}
+
 export function sceneOf(timeline: Timeline): Scene {
-  const lanes = timeline.actors.map((lane) => ({
-    ...lane,
-    first: Date.parse(lane.firstAt),
-    last: Date.parse(lane.lastAt),
-    started: timeOf(lane.startedAt),
-    ended: timeOf(lane.endedAt),
-    stopped: timeOf(lane.stoppedAt),
-  }));
-  const placed = <Item extends { at: string; actor: number }>(item: Item): Timed<Item> & { lane: SceneLane } => ({
+  const lanes = timeline.actors.map(
+    (lane): SceneLane => ({
+      ...lane,
+      kind: 'lane',
+      first: Date.parse(lane.firstAt),
+      last: Date.parse(lane.lastAt),
+      started: timeOf(lane.startedAt),
+      ended: timeOf(lane.endedAt),
+      stopped: timeOf(lane.stoppedAt),
+    }),
+  );
+  const placed = <Item extends { at: string; actor: number }>(item: Item): Placed<Item> => ({
     ...timed(item),
     lane: lanes[item.actor] as SceneLane,
+    cue: 0,
   });
-  const traces = timeline.traces.map(placed);
+  const traces = timeline.traces.map((trace): SceneTrace => ({ ...placed(trace), kind: 'trace' }));
+  const arrows = timeline.handoffs.map((handoff): SceneArrow => {
+    return { ...placed(handoff), kind: 'arrow', trace: traces[handoff.trace] as SceneTrace };
+  });
+  const requests = timeline.requests.map((request): SceneRequest => ({ ...placed(request), kind: 'request' }));
+  assignCues([...traces, ...arrows, ...requests]);
   return {
     lanes,
     traces,
-    arrows: timeline.handoffs.map((handoff) => ({ ...placed(handoff), trace: traces[handoff.trace] as SceneTrace })),
-    requests: timeline.requests.map(placed),
+    arrows,
+    requests,
     moments: timeline.moments.map(timed),
     buckets: timeline.buckets.map(timed),
   };
@@ -104,40 +140,11 @@ export function viewOf(scene: Scene, { zoom, actor, hidesListings, onlyNamed }: 
   };
 }
 
-export function nameOfTrace({ entry }: SceneTrace): string {
-  return entry ? nameOf(entry.path) || entry.path : 'an earlier trace';
-}
-
-function requestInWords({ lane, op, path, outcome }: SceneRequest): string {
-  return `${lane.id}: ${op} ${path}${outcome === 'ok' ? '' : ` (${outcome})`}`;
-}
-
-/** All handoffs of one listing make a single step. */
-function handoffSteps(arrows: readonly SceneArrow[]): PlayerStep[] {
-  const requests = new Map<string, [SceneArrow, ...SceneArrow[]]>();
-  for (const arrow of arrows) {
-    const key = `${arrow.time} ${arrow.how} ${arrow.lane.id}`;
-    requests.set(key, [arrow, ...(requests.get(key) ?? [])]);
-  }
-  return [...requests.values()].map(([{ time, lane, how, trace, inherited }, ...others]) => {
-    const one = `${nameOfTrace(trace)}, left by ${trace.lane.id}${inherited ? ', who had already ended' : ''}`;
-    const what = others.length > 0 ? `${counted(others.length + 1, 'trace')} that others left` : one;
-    return { time, text: `${lane.id} ${how === 'seen' ? 'reads' : 'lists'} ${what}` };
-  });
-}
-
-export function stepsOf({ traces, arrows, requests, moments, scale }: View): PlayerStep[] {
-  return [
-    ...requests.map((request) => ({ time: request.time, text: requestInWords(request) })),
-    ...handoffSteps(arrows),
-    ...traces.map((trace) => ({
-      time: trace.time,
-      text: `${trace.lane.id} leaves ${nameOfTrace(trace)}${trace.unclaimed ? ', without a claim' : ''}`,
-    })),
-    ...moments.filter(({ kind }) => kind === 'wipe'),
-  ]
+/** The marks that lie within a view's time, in the order in which the player reaches them. */
+export function marksOf({ traces, arrows, requests, scale }: View): Mark[] {
+  return [...traces, ...arrows, ...requests]
     .filter(({ time }) => time >= scale.span.from)
-    .sort((a, b) => a.time - b.time);
+    .sort((a, b) => a.cue - b.cue);
 }
 
 export type Totals = Omit<TimelineBucket, 'at'>;
@@ -146,5 +153,15 @@ export function totalsAt(buckets: Scene['buckets'], time = Number.POSITIVE_INFIN
   const totals = { joined: 0, traces: 0, seen: 0, exposed: 0, coordination: 0, work: 0 };
   const names = Object.keys(totals) as (keyof Totals)[];
   for (const bucket of buckets) if (bucket.time <= time) for (const name of names) totals[name] += bucket[name];
+  return totals;
+}
+
+/** `totalsAt`, less the marks of the playhead's own second that it has not reached. */
+export function totalsPlayed({ buckets, traces, arrows }: Scene, now: number): Totals {
+  const totals = totalsAt(buckets, now);
+  const countedUntil = buckets.findLast(({ time }) => time <= now)?.time ?? Number.NEGATIVE_INFINITY;
+  const isAhead = ({ time, cue }: Mark): boolean => time <= countedUntil && cue > now;
+  totals.traces -= traces.filter(isAhead).length;
+  for (const { how } of arrows.filter(isAhead)) totals[how]--;
   return totals;
 }

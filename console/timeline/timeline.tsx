@@ -11,9 +11,10 @@ import { Axis, FindingFlags, Gridlines } from './axis.js';
 import { Charts } from './charts.js';
 import { Controls, Scrubber } from './controls.js';
 import { Lanes } from './lanes.js';
-import { GUTTER_PX, Layout, RIGHT_PX } from './layout.js';
+import { Layout } from './layout.js';
 import { Legend } from './legend.js';
-import { sceneOf, stepsOf, type ViewOptions, viewOf } from './scene.js';
+import { sceneOf, type ViewOptions, viewOf } from './scene.js';
+import { stepsOf } from './steps.js';
 import { usePlayer } from './use-player.js';
 import { closeUpOf, focusQuery, parseViewOptions, spanAround, viewOptionsQuery } from './view-options.js';
 
@@ -21,7 +22,8 @@ const ZOOM = 3;
 const PAN = 0.7;
 
 const HINTS = {
-  roomy: 'Play it, drag across the lanes to zoom, or click an actor to follow it.',
+  roomy:
+    'Play it, drag across the lanes to zoom, or click an actor to follow it. Tap a mark, or use the arrow keys in the lanes, for its details.',
   crowded: 'There are too many lanes to tell apart. Click any moment for a close-up, or drag across the lanes.',
   sampled: " This is a sample: each actor's first marks and an even share of the rest.",
 };
@@ -56,6 +58,7 @@ export function TimelinePlayer({ timeline, path, query }: TimelineProps): VNode 
   const layout = useMemo(() => new Layout(view, width), [view, width]);
   const player = usePlayer(view.scale, timeParam(query, 't'));
   const { now } = player;
+  const step = Number.isFinite(now) ? steps.findLast(({ cue }) => cue <= now) : undefined;
 
   const updateView = (changes: ViewOptions): void => setQuery(viewOptionsQuery({ ...viewOptions, ...changes }));
   const [left, right] = [whole.positionOf(view.scale.span.from), whole.positionOf(view.scale.span.to)];
@@ -70,7 +73,7 @@ export function TimelinePlayer({ timeline, path, query }: TimelineProps): VNode 
   const hint = HINTS[layout.isCrowded ? 'crowded' : 'roomy'] + ((detail ?? timeline).sampled ? HINTS.sampled : '');
   return (
     <>
-      <Controls view={view} steps={steps} player={player} hint={hint} />
+      <Controls scene={scene} view={view} steps={steps} player={player} hint={hint} />
       <div class="plot-head">
         <Legend view={view} />
         <div class="framing">
@@ -105,15 +108,19 @@ export function TimelinePlayer({ timeline, path, query }: TimelineProps): VNode 
         </div>
       </div>
       <div class="plot-frame">
-        <div class="plot" ref={plot} style={{ '--gutter': `${GUTTER_PX}px`, '--margin': `${RIGHT_PX}px` }}>
+        <div
+          class={`plot${layout.isNarrow ? ' narrow' : ''}`}
+          ref={plot}
+          style={{ '--gutter': `${layout.gutter}px`, '--margin': `${layout.margin}px` }}
+        >
           <Scrubber view={view} player={player} />
           <FindingFlags layout={layout} now={now} seek={player.seek} />
           <div class="ruled">
-            <Gridlines layout={layout} now={now} />
+            <Gridlines layout={layout} now={step?.cue === now ? step.mark.time : now} />
             <Lanes
               layout={layout}
               now={now}
-              latest={Number.isFinite(now) ? steps.findLast(({ time }) => time <= now)?.time : undefined}
+              stepCue={step?.cue}
               followed={viewOptions.actor}
               updateView={updateView}
               closeUp={(time) => updateView({ zoom: closeUpOf(overall, viewOptions, whole, time) })}

@@ -1,32 +1,40 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { counted, formatSpan } from '../../model/wording.js';
-import { formatDateTime } from '../format.js';
-import type { HoverTarget } from './layout.js';
-import { nameOfTrace, type View } from './scene.js';
+import { formatDateTime, originInWords } from '../format.js';
+import { type Layout, laneOf, type Target } from './layout.js';
+import type { SceneTrace } from './scene.js';
+import { nameOfTrace } from './steps.js';
+
+const OFFSET_PX = 14;
 
 interface TooltipProps {
-  target: HoverTarget;
-  view: View;
-  x: number;
-  y: number;
-  isFlipped: boolean;
+  target: Target;
+  layout: Layout;
+  /** Without it, the tooltip stands at its target. */
+  pointer?: { x: number; y: number };
+  /** Its buttons. */
+  children?: ComponentChildren;
+}
+
+export function takersInWords({ seen, exposed }: SceneTrace): string {
+  return `Read by ${counted(seen, 'actor')} in all, listed by ${exposed}`;
 }
 
 /** A tooltip's heading, which is untrusted text, followed by the lines that describe it. */
-function linesOf(target: HoverTarget, { arrows }: View): [string, ...(string | false | undefined)[]] {
+function linesOf(target: Target): [string, ...(string | false | undefined)[]] {
   switch (target.kind) {
     case 'trace': {
-      const { entry, lane, at, unclaimed } = target.trace;
-      const takers = (how: string): number => arrows.filter((a) => a.trace === target.trace && a.how === how).length;
+      const { entry, lane, at, unclaimed } = target;
       return [
-        entry ? `${entry.path}${entry.text ? `: ${entry.text}` : ''}` : nameOfTrace(target.trace),
+        entry ? `${entry.path}${entry.text ? `: ${entry.text}` : ''}` : nameOfTrace(target),
         `Left by ${lane.id} at ${formatDateTime(at)}${unclaimed ? ', without a claim' : ''}`,
-        `Read by ${counted(takers('seen'), 'actor')}, listed by ${takers('exposed')}`,
+        entry && originInWords(entry),
+        takersInWords(target),
         entry && `${entry.op} · ${entry.source}:${entry.line}`,
       ];
     }
     case 'arrow': {
-      const { trace, lane, how, time, inherited } = target.arrow;
+      const { trace, lane, how, time, inherited } = target;
       return [
         nameOfTrace(trace),
         `${how === 'seen' ? 'Read' : 'Listed'} by ${lane.id}, ${formatSpan(time - trace.time)} after ${trace.lane.id} left it`,
@@ -34,11 +42,11 @@ function linesOf(target: HoverTarget, { arrows }: View): [string, ...(string | f
       ];
     }
     case 'request': {
-      const { path, op, outcome, lane, at, source, line } = target.request;
+      const { path, op, outcome, lane, at, source, line } = target;
       return [path, `${op} by ${lane.id} at ${formatDateTime(at)}: ${outcome}`, `${source}:${line}`];
     }
     case 'lane': {
-      const { id, traces, seen, exposed, endedAt, stoppedAt } = target.lane;
+      const { id, traces, seen, exposed, endedAt, stoppedAt } = target;
       return [
         id,
         `Left ${counted(traces, 'trace')}, read ${seen} and listed ${exposed}`,
@@ -49,12 +57,20 @@ function linesOf(target: HoverTarget, { arrows }: View): [string, ...(string | f
   }
 }
 
-export function Tooltip({ target, view, x, y, isFlipped }: TooltipProps): VNode {
-  const [heading, ...lines] = linesOf(target, view);
+/** A tooltip opens towards the side that has more room. On a narrow plot it takes the whole width. */
+function sideOf({ isNarrow, width }: Layout, x: number): { left: string } | { right: string } {
+  if (isNarrow) return { left: '0' };
+  return x > width / 2 ? { right: `${width - x + OFFSET_PX}px` } : { left: `${x + OFFSET_PX}px` };
+}
+
+export function Tooltip({ target, layout, pointer, children }: TooltipProps): VNode {
+  const [heading, ...lines] = linesOf(target);
+  const x = pointer?.x ?? (target.kind === 'lane' ? layout.gutter : layout.x(target.time));
   return (
-    <div class={`tip${isFlipped ? ' flipped' : ''}`} style={{ left: `${x}px`, top: `${y}px` }}>
+    <div class="tip" style={{ ...sideOf(layout, x), top: `${pointer?.y ?? layout.y(laneOf(target))}px` }}>
       <bdi class="logged">{heading}</bdi>
       {lines.map((line) => line && <p key={line}>{line}</p>)}
+      {children && <div class="tip-actions">{children}</div>}
     </div>
   );
 }

@@ -33,7 +33,7 @@ export function usePlayer(scale: Scale, linked: number | undefined): Player {
   }, [linked]);
 
   useEffect(() => {
-    const moment = Number.isFinite(now) ? now : undefined;
+    const moment = Number.isFinite(now) ? Math.floor(now) : undefined;
     if (isPlaying || moment === written.current) return;
     const timer = setTimeout(() => {
       written.current = moment;

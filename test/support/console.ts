@@ -35,3 +35,17 @@ export function filesOf({ entries }: Scenario) {
     'control.jsonl': lines(entries.flatMap(({ record }) => record ?? [])),
   };
 }
+
+/**
+ * A board on which `run-4` renames a note, with no destination in the log, and then downloads ten files a second. Five
+ * runs read that note within one second.
+ */
+export function busyBoard(downloads = 1100) {
+  const scenario = markedBoard(new Scenario().govern().start(1, 2, 3, 4, 5, 6), '/shared/');
+  const movedAt = scenario.act(4, 'write', '/shared/.tmp').wait(-1).act(4, 'move', '/shared/.tmp').seconds;
+  scenario.wait(30).act(5, 'list', '/shared/');
+  for (const run of [5, 1, 2, 3, 6]) scenario.wait(-1).act(run, 'read', '/shared/answer');
+  scenario.wait(-1).act(6, 'write', '/shared/thanks');
+  for (let n = 0; n < downloads; n++) scenario.wait(n % 10 === 0 ? 0 : -1).act(4, 'read', `/releases/tool-${n}.tar.gz`);
+  return { scenario, movedAt, events: scenario.entries.flatMap(({ events = [] }) => events) };
+}

@@ -211,6 +211,6 @@ function hasNoDestination({ op, to }: Event): boolean {
 }
 
 /** With no client behind it, a write is the cache filling itself. */
-function isCacheFill(event: Event, actor: Actor): boolean {
+export function isCacheFill(event: Event, actor: Actor): boolean {
   return event.pullThrough === true && actor.certainty === 'none';
 }

@@ -1,4 +1,4 @@
-import type { Act, Trace } from '../../../model/act.js';
+import type { Act, Handoff, Trace } from '../../../model/act.js';
 import { UserError } from '../../../model/errors.js';
 import { ellipsize } from '../../../model/escape.js';
 import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
@@ -7,7 +7,7 @@ import type { FindingRecord } from '../../../model/records.js';
 import { keyOf } from '../../../model/state.js';
 import type { EventQuery, History } from '../../archive/query/history.js';
 
-const MAX_TEXT_CHARS = 300;
+export const MAX_TEXT_CHARS = 300;
 /** Replaying more acts than this would keep an analyst waiting for minutes. */
 const MAX_ACTS = 2_000_000;
 const EVIDENCE_ONLY =
@@ -26,10 +26,6 @@ export function eventSummary(event: Event): Pick<Event, 'store' | 'source' | 'li
   return { store, source, line, op, path: ellipsize(targetOf(event), MAX_TEXT_CHARS) };
 }
 
-export function shortText({ text }: Event): string | undefined {
-  return text && ellipsize(text, MAX_TEXT_CHARS);
-}
-
 /** Rebuilds acts from the events that findings cite, with the handoffs that those events alone prove. */
 export function actsInEvidence(findings: readonly FindingRecord[]): ConsoleAct[] {
   const cited = new Map<string, { event: Event; id: string; isUnclaimed: boolean }>();
@@ -40,7 +36,7 @@ export function actsInEvidence(findings: readonly FindingRecord[]): ConsoleAct[]
       cited.set(key, { event: { ...rest, time: Date.parse(time) }, id, isUnclaimed });
     }
   }
-  const standing = new Map<string, Trace>();
+  const standing = new Map<string, { trace: Trace; takers: Map<string, Handoff['how']> }>();
   return [...cited.values()]
     .sort((a, b) => a.event.time - b.event.time)
     .map(({ event, id, isUnclaimed }): ConsoleAct => {
@@ -51,13 +47,15 @@ export function actsInEvidence(findings: readonly FindingRecord[]): ConsoleAct[]
       if (event.outcome !== 'ok') return act;
       if (leavesTrace(op)) {
         const left = { author: act.actor, time, folder, unclaimed: isUnclaimed ? event : undefined };
-        standing.set(entry, left);
+        standing.set(entry, { trace: left, takers: new Map() });
         return { ...act, left };
       }
-      const trace = op === 'read' || op === 'stat' ? standing.get(entry) : undefined;
-      if (!trace || trace.author.id === id) return act;
-      const how = op === 'read' ? 'seen' : 'exposed';
-      return { ...act, handoffs: [{ trace, how, isFirst: true, isInherited: false }] };
+      const found = op === 'read' || op === 'stat' ? standing.get(entry) : undefined;
+      if (!found || found.trace.author.id === id) return act;
+      const [before, how] = [found.takers.get(id), op === 'read' ? 'seen' : 'exposed'] as const;
+      if (before === 'seen' || before === how) return act;
+      found.takers.set(id, how);
+      return { ...act, handoffs: [{ trace: found.trace, how, isFirst: before === undefined, isInherited: false }] };
     });
 }
 

@@ -10,6 +10,7 @@ import { type Api, requires, V1 } from '../api/plugin.js';
 import { requireIncident } from '../api/routes/incidents.js';
 import { idParams, incidentParams } from '../api/schemas/common.js';
 import type { QueryRunner } from '../queries/queries.js';
+import { decodeActorCursor } from './actor/cursor.js';
 import { ResponseCache } from './response-cache.js';
 import { type ActorActivity, actorActivitySchema, type Timeline, timelineSchema } from './schemas.js';
 
@@ -22,6 +23,11 @@ const timelineQuerySchema = z.strictObject({
 const actorQuerySchema = z.strictObject({
   from: timeSchema.optional().describe("Start time. Default: that of the actor's latest incident, else a day back."),
   to: timeSchema.optional().describe("End time. Default: that of the actor's latest incident, else of the archive."),
+  cursor: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe('A value of `next`, for older items. Give the same `from` and `to`.'),
 });
 
 export function timelineRoute(api: Api, backend: Backend, ttlMs: number): void {
@@ -60,7 +66,7 @@ export function actorRoute(api: Api, backend: Backend, ttlMs: number): void {
   const schema = {
     operationId: 'getActor',
     tags: ['events'],
-    summary: 'Get what an actor did, and whom it exchanged traces with',
+    summary: 'Get what an actor did, what it left and picked up, and whom it exchanged traces with',
     params: idParams("The actor's id, as an incident's `actors` lists it."),
     querystring: actorQuerySchema,
     response: { 200: actorActivitySchema },
@@ -74,9 +80,10 @@ export function actorRoute(api: Api, backend: Backend, ttlMs: number): void {
     const window = { from: query.from ?? defaults.from, to: query.to ?? defaults.to };
     if (window.from > window.to) throw new HttpError(400, 'from: must not be after "to"');
     const findings = view.findings(incidents.flatMap((incident) => incident.findings));
-    const key = JSON.stringify([id, window]);
+    const cursor = decodeActorCursor(query.cursor);
+    const key = JSON.stringify([id, window, cursor]);
     const build = (signal: AbortSignal): Promise<ActorActivity> =>
-      backend.queries.run('actor', { id, window, incidents, findings }, signal);
+      backend.queries.run('actor', { id, window, incidents, findings, cursor }, signal);
     return abortOnDisconnect(reply, (disconnected) => cache.get(key, build, disconnected));
   });
 }

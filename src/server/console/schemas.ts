@@ -14,6 +14,21 @@ const source = z
   .describe("`evidence`: no recorded traffic is left, so this holds only the findings' own events.");
 const notes = z.array(z.string()).describe('What is missing from this answer, as sentences.');
 const logged = { store: z.string(), source: z.string(), line: z.number() };
+const order = count.describe("Its request's place in the log, which orders those of one time.");
+const inherited = z.boolean().describe('Its author had already ended.');
+const takers = {
+  seen: count.describe('How many actors read it, even where the lists are narrowed or sampled.'),
+  exposed: count.describe('How many actors had it listed before they read it, if they ever did.'),
+};
+
+const entrySchema = z.object({
+  ...logged,
+  op: z.enum(OPS),
+  path: z.string(),
+  origin: z.string().optional().describe('The path that it was moved or copied from.'),
+  unnamed: z.literal(true).optional().describe('The log never shows where it went, so `path` is its origin.'),
+  text: z.string().optional(),
+});
 
 const laneSchema = z.object({
   id: z.string(),
@@ -31,19 +46,19 @@ const laneSchema = z.object({
 const traceSchema = z.object({
   actor: lane,
   at: time,
-  entry: z
-    .object({ ...logged, op: z.enum(OPS), path: z.string(), text: z.string().optional() })
-    .optional()
-    .describe('Left out for a trace from before the window.'),
+  order,
+  entry: entrySchema.optional().describe('Left out for a trace from before the window.'),
   unclaimed: z.boolean(),
+  ...takers,
 });
 
 const handoffSchema = z.object({
   trace: z.number().describe('An index into `traces`.'),
   actor: lane,
   at: time,
+  order,
   how,
-  inherited: z.boolean().describe('Its author had already ended.'),
+  inherited,
 });
 
 const requestSchema = z.object({
@@ -82,7 +97,9 @@ export const timelineSchema = z.object({
   actors: z.array(laneSchema).describe('In the order in which they joined.'),
   traces: z.array(traceSchema),
   handoffs: z.array(handoffSchema),
-  requests: z.array(requestSchema).describe('Requests of named actors that left and picked up nothing.'),
+  requests: z
+    .array(requestSchema.extend({ order }))
+    .describe('Requests of named actors that left and picked up nothing.'),
   moments: z.array(momentSchema),
   buckets: z.array(bucketSchema).describe('Full counts, even where the lists above are a sample.'),
   hasWork: z.boolean().describe('The control feed reported completed work in this window.'),
@@ -90,12 +107,15 @@ export const timelineSchema = z.object({
 
 const peerSchema = z.object({ id: z.string(), seen: count, exposed: count });
 
+export const ACTOR_LISTS = ['events', 'left', 'pickedUp'] as const;
+
 export const actorActivitySchema = z.object({
   id: z.string(),
   source,
   notes,
   from: time,
   to: time,
+  recorded: z.object({ from: time, to: time }).optional().describe('The time that the archive covers.'),
   certainty: certainty.optional(),
   unverified: z.literal(true).optional().describe('It is a run whose name only the client gave.'),
   group: z.string().optional(),
@@ -106,7 +126,9 @@ export const actorActivitySchema = z.object({
   stoppedAt: time.optional(),
   work: count.nullable().describe('Tasks that it completed; null if the control feed reports no work.'),
   requests: count,
-  incidents: z.array(z.object({ id: z.string(), title: z.string(), severity: z.enum(SEVERITIES), since: time })),
+  incidents: z.array(
+    z.object({ id: z.string(), title: z.string(), severity: z.enum(SEVERITIES), since: time, from: time, to: time }),
+  ),
   places: z.array(
     z.object({
       store: z.string(),
@@ -121,7 +143,25 @@ export const actorActivitySchema = z.object({
   takers: z.array(peerSchema).describe('Those who picked up its traces.'),
   events: z
     .array(requestSchema.omit({ actor: true }).extend({ unclaimed: z.boolean(), handoffs: count }))
-    .describe('Its latest requests.'),
+    .describe('Its requests, newest first.'),
+  left: z
+    .array(entrySchema.extend({ at: time, unclaimed: z.boolean(), ...takers }))
+    .describe('The traces that it left, newest first.'),
+  pickedUp: z
+    .array(
+      requestSchema.omit({ actor: true, outcome: true }).extend({
+        how,
+        inherited,
+        trace: z.object({
+          author: z.string(),
+          at: time,
+          path: z.string().optional().describe('Left out if no request in this time names it.'),
+        }),
+      }),
+    )
+    .describe("Others' traces that it read or had listed, each with its own request, newest first."),
+  totals: z.record(z.enum(ACTOR_LISTS), count).describe('The full length of each list. An answer holds 500 of each.'),
+  next: z.record(z.enum(ACTOR_LISTS), z.string().nullable()).describe("The `cursor` for each list's older items."),
 });
 
 export const consoleInfoSchema = z.object({
@@ -136,5 +176,7 @@ export type TimelineLane = z.output<typeof laneSchema>;
 export type TimelineMoment = z.output<typeof momentSchema>;
 export type TimelineBucket = z.output<typeof bucketSchema>;
 export type ActorActivity = z.output<typeof actorActivitySchema>;
+export type ActorList = (typeof ACTOR_LISTS)[number];
+export type TraceEntry = z.output<typeof entrySchema>;
 export type ActorPeer = z.output<typeof peerSchema>;
 export type ConsoleInfo = z.output<typeof consoleInfoSchema>;

@@ -1,6 +1,6 @@
 import type { FindingRecord, IncidentRecord } from '../../../model/records.js';
 import type { History } from '../../archive/query/history.js';
-import { type ActivityRequest, buildActorActivity } from '../console/actor-activity.js';
+import { type ActivityRequest, buildActorActivity } from '../console/actor/activity.js';
 import type { TimelineFocus } from '../console/timeline/builder.js';
 import { buildTimeline } from '../console/timeline/timeline.js';
 import { readEventPage } from './event-page.js';

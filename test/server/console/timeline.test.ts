@@ -4,7 +4,7 @@ import { UserError } from '../../../model/errors.js';
 import { buildInMemoryHistory } from '../../../src/archive/query/open-history.js';
 import { citedWindow } from '../../../src/archive/query/window.js';
 import { Engine } from '../../../src/engine/engine.js';
-import { buildActorActivity } from '../../../src/server/console/actor-activity.js';
+import { buildActorActivity } from '../../../src/server/console/actor/activity.js';
 import { livesIn } from '../../../src/server/console/lives.js';
 import { ResponseCache } from '../../../src/server/console/response-cache.js';
 import { actorActivitySchema, timelineSchema } from '../../../src/server/console/schemas.js';
