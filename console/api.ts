@@ -5,7 +5,7 @@ import type { Page } from '../src/server/api/schemas/common.js';
 import type { Caller, Right } from '../src/server/api/schemas/tokens.js';
 import { markAnswered, retryKeyOf } from './retry-keys.js';
 import { toQueryString, type UrlQuery } from './route.js';
-import { currentToken, signOut } from './session.js';
+import { currentToken, signOutRefused } from './session.js';
 
 const POLL_MS = 5 * SECOND_MS;
 export const SLOW_POLL_MS = 30 * SECOND_MS;
@@ -22,17 +22,23 @@ export class ApiError extends Error {
   }
 }
 
-export async function apiRequest<Body>(path: string, init: RequestInit = {}, bearer = currentToken()): Promise<Body> {
-  const headers = { authorization: `Bearer ${bearer}`, ...init.headers };
-  const response = await fetch(`api/v1${path}`, { ...init, headers, cache: 'no-store' }).catch(() => {
+/** Fetches an address relative to the console's own, with no token. Throws an ApiError. */
+export async function fetchJson<Body>(address: string, init: RequestInit = {}): Promise<Body> {
+  const response = await fetch(address, { ...init, cache: 'no-store' }).catch(() => {
     throw new ApiError(0, 'spoor does not answer. It may be restarting, or the network may be down.');
   });
   const body = await response.json().catch(() => undefined);
   if (response.ok && (body !== undefined || response.status === 204)) return body;
-  // A request that was under way at sign-out says nothing about the token.
-  if (response.status === 401 && bearer !== null && bearer === currentToken())
-    signOut('That token is no longer accepted.');
   throw new ApiError(response.status, body?.message ?? `The server gave no usable answer (status ${response.status}).`);
+}
+
+export function apiRequest<Body>(path: string, init: RequestInit = {}, bearer = currentToken()): Promise<Body> {
+  const headers = { authorization: `Bearer ${bearer}`, ...init.headers };
+  return fetchJson<Body>(`api/v1${path}`, { ...init, headers }).catch((failure: ApiError) => {
+    // A request that was under way at sign-out says nothing about the token.
+    if (failure.status === 401 && bearer !== null && bearer === currentToken()) signOutRefused();
+    throw failure;
+  });
 }
 
 /** Sends a change, and then makes everything that the page polls reload at once. A retry counts once. */

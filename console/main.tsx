@@ -2,16 +2,25 @@ import { render } from 'preact';
 import { App } from './app.js';
 import { escapeRenderedText } from './escape-text.js';
 import { takeTokenFromUrl } from './session.js';
+import { returnFromProvider } from './single-sign-on.js';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/components.css';
 import './styles/shell.css';
 import './styles/pages.css';
 import './styles/actor.css';
+import './styles/sign-in.css';
 import './styles/timeline.css';
 import './styles/timeline-controls.css';
 
 escapeRenderedText();
 takeTokenFromUrl();
 addEventListener('hashchange', takeTokenFromUrl);
-render(<App />, document.getElementById('console') as HTMLElement);
+const root = document.getElementById('console') as HTMLElement;
+render(
+  <p class="loading" role="status">
+    Signing in…
+  </p>,
+  root,
+);
+returnFromProvider().finally(() => render(<App />, root));

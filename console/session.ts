@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { SESSION_PREFIX } from '../src/server/api/auth/session-prefix.js';
 
 const KEY = 'spoor.token';
 const CHANGED = 'spoor:session';
@@ -21,6 +22,12 @@ export function signOut(why?: string): void {
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY);
   notice = why;
   dispatchEvent(new Event(CHANGED));
+}
+
+/** Signs out after the server has refused the current token. */
+export function signOutRefused(): void {
+  const isSession = currentToken()?.startsWith(SESSION_PREFIX);
+  signOut(isSession ? 'Your session has ended. Sign in again.' : 'That token is no longer accepted.');
 }
 
 /** Signs in with the token in a URL such as `/#token=…` and removes it, so that no copied link contains it. */

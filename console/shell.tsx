@@ -9,6 +9,7 @@ import { useKeys } from './hooks.js';
 import logo from './icon.svg';
 import { hrefOf, type Route } from './route.js';
 import { signOut } from './session.js';
+import { endSession } from './single-sign-on.js';
 
 const PAGES = ['Incidents', 'Surfaces', 'Stores', 'Silences', 'Deliveries', 'Audit'];
 
@@ -69,7 +70,7 @@ interface ShellProps {
 }
 
 export function Shell({ route, toggleTheme, children }: ShellProps): VNode {
-  const { name } = useContext(CallerContext);
+  const { name, session } = useContext(CallerContext);
   const status = useApi<Status>('/status');
   const about = useApi<ConsoleInfo>('/console', {}).data;
   const [showsKeys, setShowsKeys] = useState(false);
@@ -129,7 +130,7 @@ export function Shell({ route, toggleTheme, children }: ShellProps): VNode {
             )}
             <IconButton name="keys" label="Keys" onClick={() => setShowsKeys(true)} />
             <IconButton name="theme" label="Switch between light and dark" onClick={toggleTheme} />
-            <button type="button" onClick={() => signOut()}>
+            <button type="button" onClick={() => (session ? endSession() : signOut())}>
               Sign out <span class="quiet">{name}</span>
             </button>
           </div>

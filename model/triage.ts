@@ -50,7 +50,7 @@ export type SilenceDecision =
 
 /** What was done outside the engine, and is only kept for the audit trail. */
 interface NotedDecision {
-  action: 'token.create' | 'token.revoke' | 'delivery.resend' | 'delivery.discard';
+  action: 'token.create' | 'token.revoke' | 'session.end' | 'delivery.resend' | 'delivery.discard';
   /** The token's name or the delivery's id. */
   subject: string;
   note?: string;
@@ -71,7 +71,7 @@ export type TriageEntry = Decision & {
 export const ACTIONS = [
   ...(['acknowledge', 'assign', 'comment', 'resolve', 'benign', 'reopen', 'silence', 'unsilence', 'expire'] as const),
   'refused',
-  ...(['token.create', 'token.revoke', 'delivery.resend', 'delivery.discard'] as const),
+  ...(['token.create', 'token.revoke', 'session.end', 'delivery.resend', 'delivery.discard'] as const),
   'export',
 ] satisfies Decision['action'][];
 

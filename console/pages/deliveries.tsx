@@ -83,7 +83,7 @@ function NoneFailed({ status, waiting }: { status?: Status; waiting?: number }):
   if (status && outputs.length === 0 && !waiting)
     return <Empty title="No alerts are sent from here">A daemon sends them to the outputs in its config.</Empty>;
   if (!status || waiting !== 0 || outputs.some(({ failing }) => failing))
-    return <p class="quiet">No alert was given up so far. One that is will be kept here, to be sent again.</p>;
+    return <p class="quiet">No alert has been given up so far.</p>;
   return (
     <Empty title="No alert was given up, and none is waiting" icon="check">
       An alert that a receiver would not take is kept here, to be sent again.

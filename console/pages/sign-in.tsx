@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import type { SignInOptions } from '../../src/server/api/schemas/sessions.js';
 import type { Caller } from '../../src/server/api/schemas/tokens.js';
 import { type ApiError, apiRequest } from '../api.js';
-import { Field, Form, type FormValues } from '../components/form.js';
+import { Field, Form, type FormValues, useMutation } from '../components/form.js';
 import { Notice } from '../components/states.js';
 import { useTitle } from '../hooks.js';
 import logo from '../icon.svg';
 import { signIn } from '../session.js';
+import { goToProvider, loadSignInOptions } from '../single-sign-on.js';
 
 const UNKNOWN = 'spoor does not know this token. It may have been revoked, or copied only in part.';
 const CANNOT_READ = 'This token may not read. Use one with the read, triage or admin right.';
@@ -21,10 +23,41 @@ async function submit({ token = '', remember }: FormValues): Promise<void> {
   signIn(token, remember !== undefined);
 }
 
+function SingleSignOn({ label, consoleUrl }: NonNullable<SignInOptions['oidc']>): VNode {
+  const { attempt, isBusy, problem } = useMutation();
+  // The provider sends the browser back to that address, where this tab's storage would be out of reach.
+  if (new URL(consoleUrl).origin !== location.origin) {
+    return (
+      <p>
+        To sign in with {label}, go to <a href={consoleUrl + location.hash}>{consoleUrl}</a>
+      </p>
+    );
+  }
+  return (
+    <>
+      <button type="button" class="primary single-sign-on" aria-busy={isBusy} onClick={() => attempt(goToProvider)}>
+        Sign in with {label}
+      </button>
+      {problem}
+      <p class="quiet or">or with a token</p>
+    </>
+  );
+}
+
 /** Leaves the URL unchanged, so that a link from an alert opens after the analyst signs in. */
 export function SignInPage({ notice }: { notice?: string }): VNode {
   useTitle('Sign in');
-  useEffect(() => document.querySelector('input')?.focus(), []);
+  const [oidc, setOidc] = useState<SignInOptions['oidc']>();
+  useEffect(() => {
+    // The token form works without this answer, and says so itself if spoor is down.
+    loadSignInOptions().then(
+      (options) => setOidc(options.oidc),
+      () => {},
+    );
+  }, []);
+  useEffect(() => {
+    if (!document.querySelector('input')?.value) document.querySelector<HTMLElement>('.single-sign-on, input')?.focus();
+  }, [oidc]);
   return (
     <main class="sign-in">
       <div class="card">
@@ -33,6 +66,7 @@ export function SignInPage({ notice }: { notice?: string }): VNode {
         </h1>
         <p class="quiet">spoor finds AI-agent runs that use shared stores as message boards.</p>
         {notice && <Notice isAlert>{notice}</Notice>}
+        {oidc && <SingleSignOn {...oidc} />}
         <Form action="Sign in" submit={submit}>
           <Field label="Token">
             <input name="token" type="password" autocomplete="current-password" required />

@@ -8,6 +8,7 @@ import { type Config, loadDaemonConfig } from '../config/config.js';
 import { checkCluster } from '../runtime/cluster/preflight.js';
 import { createLog } from '../runtime/shared/log.js';
 import { checkSources, type PreflightResult } from '../runtime/shared/preflight.js';
+import { oidcSettingsOf } from '../server/api/auth/oidc/config.js';
 import { loadTls } from '../server/api/http/listen.js';
 import { checkAlertLinks, preflightOutputs } from './outputs/preflight.js';
 
@@ -22,7 +23,7 @@ export async function check(file: string, { offline }: { offline?: boolean }): P
   }
   results.push(...checkAlertLinks(config));
   if (!offline) {
-    const checks = [checkStorageAndTls, checkCluster, checkSources, preflightOutputs];
+    const checks = [checkStorageAndTls, checkCluster, checkSources, preflightOutputs, checkSignIn];
     results.push(...(await Promise.all(checks.map((run) => run(config)))).flat());
   }
   for (const { result, subject, detail } of results) {
@@ -47,6 +48,14 @@ async function checkStorageAndTls(config: Config): Promise<PreflightResult[]> {
     results.push(attempt('archive', archive.location, () => archive.check()).finally(() => archive.close()));
   }
   return Promise.all(results);
+}
+
+async function checkSignIn(config: Config): Promise<PreflightResult[]> {
+  const settings = oidcSettingsOf(config);
+  if (!settings) return [];
+  const { checkProvider } = await import('../server/api/auth/oidc/provider.js');
+  const detail = `the provider answers and did not refuse the client. It must allow the redirect URI ${settings.redirectUri}`;
+  return [await attempt('oidc', detail, () => checkProvider(settings))];
 }
 
 async function attempt(subject: string, detail: string, work: () => unknown): Promise<PreflightResult> {

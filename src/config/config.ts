@@ -14,6 +14,7 @@ import { problemsOf, yamlErrorMessage } from './problems.js';
 import { configSchema } from './schema.js';
 
 const LOCATION_KEYS = ['file', 's3', 'kafka', 'kubernetes'];
+const DAEMON_ONLY_KEYS = ['outputs', 'control', 'oidc'];
 const EXAMPLE_SOURCE = 'stores:\n  dav:\n    sources:\n      - file: logs/dav.log*';
 
 export type Config = z.output<typeof configSchema> & {
@@ -22,11 +23,11 @@ export type Config = z.output<typeof configSchema> & {
 };
 
 /**
- * Loads a config for commands that read finished logs. A list of sources or outputs that needs a missing secret is left
+ * Loads a config for commands that read finished logs. Sources, outputs or a sign-in that need a missing secret are left
  * out, so that an analyst can use the daemon's config without holding its secrets. Throws a UserError.
  */
 export function loadConfig(file: string): Config {
-  return load(file, (path) => path[0] === 'outputs' || path[0] === 'control' || path[2] === 'sources');
+  return load(file, (path) => DAEMON_ONLY_KEYS.includes(String(path[0])) || path[2] === 'sources');
 }
 
 /** Loads a config for the daemon, which needs every secret and at least one source. Throws a UserError. */
@@ -82,7 +83,7 @@ function pick<Schema extends z.ZodObject>(value: object, schema: Schema): z.outp
   return Object.fromEntries(Object.entries(value).filter(([key]) => key in schema.shape)) as z.output<Schema>;
 }
 
-function load(file: string, mayLeaveOut: (list: KeyPath) => boolean): Config {
+function load(file: string, mayLeaveOut: (path: KeyPath) => boolean): Config {
   const document = new ConfigDocument(file);
   const baseDir = dirname(resolve(file));
   const outline = new SchemaOutline(configSchema);
@@ -95,10 +96,12 @@ function load(file: string, mayLeaveOut: (list: KeyPath) => boolean): Config {
     if (value === null && outline.isOnly(path, 'array')) return [];
     if (value === null && outline.isOnly(path, 'object')) return {};
     if (typeof value !== 'object' || value === null) return value;
-    if (!Array.isArray(value)) {
-      return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, prepare(child, [...path, key])]));
-    }
     const before = missing.length;
+    if (!Array.isArray(value)) {
+      const entries = Object.entries(value).map(([key, child]) => [key, prepare(child, [...path, key])]);
+      const isLeftOut = path.length === 1 && mayLeaveOut(path) && missing.splice(before).length > 0;
+      return isLeftOut ? undefined : Object.fromEntries(entries);
+    }
     const items = value.map((item, index) => prepare(item, [...path, index]));
     return mayLeaveOut(path) && missing.splice(before).length > 0 ? [] : items;
   };

@@ -6,6 +6,7 @@ import { kafkaSchema } from '../adapters/kafka/config.js';
 import { redisSchema } from '../adapters/redis/config.js';
 import { archiveShape } from '../archive/config.js';
 import { checkOutputs, outputsSchema } from '../outputs/outputs.js';
+import { checkOidc } from '../server/api/auth/oidc/config.js';
 import { apiShape } from '../server/api/config.js';
 import { checkCustomDetectors, pluginsShape } from './plugins.js';
 import {
@@ -67,5 +68,6 @@ export const configSchema = z
   .superRefine(checkCustomDetectors, ONCE_VALID)
   .superRefine(checkPushSources, ONCE_VALID)
   .superRefine(checkKafkaSources, ONCE_VALID)
+  .superRefine(checkOidc, ONCE_VALID)
   .superRefine(checkOutputs, ONCE_VALID)
   .superRefine(checkCluster, ONCE_VALID);

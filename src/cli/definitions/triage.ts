@@ -59,6 +59,14 @@ export function addTriageCommands(spoor: Command): void {
     .option('--limit <n>', 'list at most this many (default: 50, or all with --json)')
     .action(async (options) => (await import('../triage/audit.js')).audit(options));
 
+  const sessions = spoor.command('sessions').description('see and end sign-ins to the console; needs the admin right');
+  apiCommand(sessions, 'list', 'list who is signed in through OpenID Connect', true).action(async (options) =>
+    (await import('../triage/sessions.js')).listSessions(options),
+  );
+  apiCommand(sessions, 'end', 'sign a person out everywhere')
+    .argument('<name>', "the person's name, or one session's id")
+    .action(async (name, options) => (await import('../triage/sessions.js')).endSessions(name, options));
+
   const tokens = spoor.command('tokens').description('create and revoke API tokens; needs the admin right');
   apiCommand(tokens, 'list', 'list the tokens that spoor created', true).action(async (options) =>
     (await import('../triage/tokens.js')).listTokens(options),

@@ -20,7 +20,7 @@ import { Forwarder } from './collect/forwarder.js';
 import { DetectRole } from './detect/detect-role.js';
 import { openTopics } from './messages/topics.js';
 import { type Role, type RoleOptions, selectSources } from './roles.js';
-import { clusterBackend, sharedTokens } from './serve/cluster-backend.js';
+import { clusterBackend, sharedCredentials } from './serve/cluster-backend.js';
 import type { Services } from './services.js';
 import { clusterRecordChecker } from './state/record-checker.js';
 import { openSharedTables } from './state/shared-tables.js';
@@ -63,9 +63,10 @@ export class Cluster implements Runtime {
     private readonly clients: ServiceClients,
   ) {
     host.stopping.addEventListener('abort', () => setTimeout(() => this.drainDeadline.abort(), DRAIN_MS).unref());
-    this.tokens = sharedTokens(clients.shared);
+    this.tokens = sharedCredentials(clients.shared.tokens);
+    const credentials = { tokens: this.tokens, sessions: sharedCredentials(clients.shared.sessions) };
     this.backend = this.has('serve')
-      ? clusterBackend(() => requireStarted(this.services), this.tokens, openQueryPool(host))
+      ? clusterBackend(() => requireStarted(this.services), credentials, openQueryPool(host))
       : undefined;
     this.ingestHandler = this.createIngestHandler();
   }

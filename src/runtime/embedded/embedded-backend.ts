@@ -2,29 +2,32 @@ import type { StateRow } from '../../../model/state.js';
 import { type StateStore, tableOf } from '../../adapters/state-store.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Outbox } from '../../outputs/outbox.js';
-import type { Backend, StoredToken, TokenTable } from '../../server/api/backend.js';
+import type { Backend, CredentialTable } from '../../server/api/backend.js';
 import type { Sender } from '../shared/transport/transport.js';
 
-const TABLE = 'api-tokens';
-
-interface EmbeddedBackendOptions extends Pick<Backend, 'status' | 'tokens' | 'queries'> {
+interface EmbeddedBackendOptions extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'queries'> {
   engine: Engine;
   transport: Sender;
   outbox: Outbox;
 }
 
-/** Only this process writes the state store, so the tokens are read from it only at the start. */
-export function storedTokens(state: StateStore, saved: StateRow[]): TokenTable {
-  const tokens = tableOf<StoredToken>(saved, TABLE);
+/** Only this process writes the state store, so the rows are read from it only at the start. */
+export function storedCredentials<Row extends { id: string }>(
+  table: 'api-tokens' | 'api-sessions',
+  state: StateStore,
+  saved: StateRow[],
+): CredentialTable<Row> {
+  const rows = tableOf<Row>(saved, table);
   return {
-    load: async () => [...tokens.values()],
-    put: async (token) => {
-      await state.commit({ daemon: [{ table: TABLE, key: token.id, value: token }] });
-      tokens.set(token.id, token);
+    load: async () => [...rows.values()],
+    get: async (id) => rows.get(id),
+    put: async (row) => {
+      await state.commit({ daemon: [{ table, key: row.id, value: row }] });
+      rows.set(row.id, row);
     },
     delete: async (id) => {
-      await state.commit({ daemon: [{ table: TABLE, key: id }] });
-      tokens.delete(id);
+      await state.commit({ daemon: [{ table, key: id }] });
+      rows.delete(id);
     },
   };
 }

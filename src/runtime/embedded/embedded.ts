@@ -8,7 +8,7 @@ import { daemonSettingsOf, settingsOf } from '../../config/config.js';
 import { Engine } from '../../engine/engine.js';
 import { Outbox } from '../../outputs/outbox.js';
 import { createOutputs } from '../../outputs/outputs.js';
-import type { Backend, TokenTable } from '../../server/api/backend.js';
+import type { Backend, SessionTable, TokenTable } from '../../server/api/backend.js';
 import type { IngestHandler } from '../../server/api/ingest-handler.js';
 import { journalEntriesIn } from '../shared/commit/commit.js';
 import { Totals } from '../shared/commit/totals.js';
@@ -28,7 +28,7 @@ import { repeat } from '../shared/repeat.js';
 import type { Host, Runtime } from '../shared/runtime.js';
 import { buildStatus } from '../shared/status.js';
 import { LocalTransport } from '../shared/transport/local-transport.js';
-import { embeddedBackend, storedTokens } from './embedded-backend.js';
+import { embeddedBackend, storedCredentials } from './embedded-backend.js';
 import { Processor } from './processor.js';
 
 /** Together with the wait for open requests, this stays under the ten seconds that Docker allows before it kills. */
@@ -73,12 +73,21 @@ export class Embedded implements Runtime {
     );
     this.health = new HealthMonitor(host, state, this.outbox, saved);
     this.ingestHandler = this.ingestion.pushes;
-    this.tokens = storedTokens(state, saved);
+    this.tokens = storedCredentials('api-tokens', state, saved);
+    const sessions: SessionTable = storedCredentials('api-sessions', state, saved);
 
     const { transport, totals, outbox, ingestion, health, tokens } = this;
     const status: Backend['status'] = async () =>
       buildStatus(host.config(), { engine, totals, outbox, sources: ingestion.sources(), problems: health.problems() });
-    this.backend = embeddedBackend({ engine, transport, outbox, tokens, status, queries: openQueryPool(host) });
+    this.backend = embeddedBackend({
+      engine,
+      transport,
+      outbox,
+      tokens,
+      sessions,
+      status,
+      queries: openQueryPool(host),
+    });
   }
 
   async watch(): Promise<void> {

@@ -5,6 +5,7 @@ import { UserError } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
 import type { Config } from '../../config/config.js';
 import { createApi } from '../../server/api/api.js';
+import { type OidcSettings, oidcSettingsOf } from '../../server/api/auth/oidc/config.js';
 import type { Grant } from '../../server/api/auth/tokens.js';
 import { consoleAddress } from '../../server/api/console-address.js';
 import { listen, loadTls, reloadTls } from '../../server/api/http/listen.js';
@@ -44,7 +45,18 @@ export class Daemon {
     const { backend, tokens, ingestHandler } = runtime;
     const isReady = (): boolean => this.running !== undefined && runtime.isReady;
     const grants = (): Grant[] => this.grants;
-    const api = createApi({ backend, tokens, ingestHandler, log, tls, isReady, grants, plugins: [consolePlugin()] });
+    const oidc = (): OidcSettings | undefined => oidcSettingsOf(this.config);
+    const api = createApi({
+      backend,
+      tokens,
+      ingestHandler,
+      log,
+      tls,
+      isReady,
+      grants,
+      oidc,
+      plugins: [consolePlugin()],
+    });
 
     // Listen before any source is read, so that a port in use fails the start before any work is done.
     this.stopHooks.push(() => closeApi(api));

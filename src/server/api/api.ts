@@ -4,6 +4,8 @@ import type { Logger } from 'pino';
 import { MINUTE_MS } from '../../../model/time.js';
 import { addAccessControl } from './auth/access-control.js';
 import { Authenticator } from './auth/authenticator.js';
+import type { OidcSettings } from './auth/oidc/config.js';
+import { Sessions } from './auth/sessions.js';
 import type { Grant } from './auth/tokens.js';
 import type { Backend, TokenTable } from './backend.js';
 import type { TlsFiles } from './http/listen.js';
@@ -18,6 +20,8 @@ import { incidentRoutes } from './routes/incidents.js';
 import { metricsRoute } from './routes/metrics.js';
 import { openApiRoute } from './routes/openapi.js';
 import { pushRoutes } from './routes/push.js';
+import { sessionRoutes } from './routes/sessions.js';
+import { signInRoutes } from './routes/sign-in.js';
 import { silenceRoutes } from './routes/silences.js';
 import { storeRoutes } from './routes/stores.js';
 import { tokenRoutes } from './routes/tokens.js';
@@ -36,6 +40,8 @@ interface ApiOptions {
   log: Logger;
   /** The tokens that are not in the token table: those of the config and the environment. */
   grants(): Grant[];
+  /** The settings in force for sign-in through OpenID Connect, if there are any. */
+  oidc?(): OidcSettings | undefined;
   /** Without an ingest handler, there are no push routes and no sanction can be filed. */
   ingestHandler?: IngestHandler;
   isReady?(): boolean;
@@ -61,19 +67,22 @@ export function createApi(options: ApiOptions): FastifyInstance {
 
   // The hooks added here must also see requests that match no route, so the plugin opts out of Fastify's encapsulation.
   const routes = async (api: Api): Promise<void> => {
-    const authenticator = new Authenticator(options.tokens ?? backend?.tokens, grants, now);
+    const sessions = backend && new Sessions(backend.sessions, options.oidc ?? (() => undefined), now);
+    const authenticator = new Authenticator(options.tokens ?? backend?.tokens, grants, sessions, now);
     const deny = await addAccessControl(api, authenticator);
     await openApiRoute(api);
     metricsRoute(api, backend);
     healthRoutes(api, isReady);
     if (ingestHandler) await api.register(async (scope: Api) => pushRoutes(scope, { ingestHandler, deny, log, now }));
-    if (!backend) return;
+    if (!backend || !sessions) return;
     await api.register(async (scope: Api) => {
       parseJsonBodies(scope);
       for (const add of [incidentRoutes, storeRoutes, eventRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
       bulkRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
+      sessionRoutes(scope, { backend, ingestHandler, now }, sessions);
+      signInRoutes(scope, sessions, log);
       for (const plugin of plugins) await plugin(scope, backend);
     });
   };

@@ -4,6 +4,7 @@ import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
 import type { PendingDelivery } from '../../outputs/pending.js';
 import type { QueryRunner } from '../queries/queries.js';
+import type { SessionRecord } from './schemas/sessions.js';
 import type { Status } from './schemas/status.js';
 import type { TokenRecord } from './schemas/tokens.js';
 
@@ -35,12 +36,20 @@ export interface StoredToken extends TokenRecord {
   hash: string;
 }
 
-/** Stores the tokens that spoor created, by id. `put` and `delete` resolve once the change is durable. */
-export interface TokenTable {
-  load(): Promise<StoredToken[]>;
-  put(token: StoredToken): Promise<void>;
+/** Stores tokens or sessions by id. `put` and `delete` resolve once the change is durable. */
+export interface CredentialTable<Row extends { id: string }> {
+  load(): Promise<Row[]>;
+  get(id: string): Promise<Row | undefined>;
+  put(row: Row): Promise<void>;
   delete(id: string): Promise<void>;
 }
+
+/** The tokens that spoor created. */
+export type TokenTable = CredentialTable<StoredToken>;
+
+/** Its id is a hash of its secret. Its rights are not stored, since they follow the config. */
+export type StoredSession = Omit<SessionRecord, 'rights'>;
+export type SessionTable = CredentialTable<StoredSession>;
 
 /** The alerts that have not arrived: those that wait, and those that were given up. */
 export interface Deliveries {
@@ -63,6 +72,7 @@ export interface Backend {
   /** Resolves once the entries are durable and `incidentView` reflects them. Submitting one twice is harmless. */
   submit(...entries: TriageEntry[]): Promise<void>;
   readonly tokens: TokenTable;
+  readonly sessions: SessionTable;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

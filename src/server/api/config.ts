@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { oidcSchema } from './auth/oidc/config.js';
 
 const LISTEN = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]+)):)?(\d{1,5})$/i;
 const LISTEN_ERROR = 'expected HOST:PORT, such as 127.0.0.1:7117 or "[::1]:7117", or a port on loopback';
@@ -28,6 +29,7 @@ export const apiShape = {
     .transform((url) => url.replace(/\/+$/, ''))
     .optional()
     .describe('Where people reach the console. Alerts link to it; by default to `listen`, if that is one address.'),
+  oidc: oidcSchema.optional().describe('Lets people sign in to the console through OpenID Connect.'),
 };
 
 export type ApiConfig = z.output<z.ZodObject<typeof apiShape>>;

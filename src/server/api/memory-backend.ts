@@ -4,15 +4,16 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { History } from '../../archive/query/history.js';
 import type { Engine } from '../../engine/engine.js';
 import { inProcessQueries } from '../queries/queries.js';
-import type { Backend, StoredToken, TokenTable } from './backend.js';
+import type { Backend, CredentialTable } from './backend.js';
 import { type Status, statusWarnings } from './schemas/status.js';
 
-export function memoryTokenTable(): TokenTable {
-  const tokens = new Map<string, StoredToken>();
+export function memoryTable<Row extends { id: string }>(): CredentialTable<Row> {
+  const rows = new Map<string, Row>();
   return {
-    load: async () => [...tokens.values()],
-    put: async (token) => void tokens.set(token.id, token),
-    delete: async (id) => void tokens.delete(id),
+    load: async () => [...rows.values()],
+    get: async (id) => rows.get(id),
+    put: async (row) => void rows.set(row.id, row),
+    delete: async (id) => void rows.delete(id),
   };
 }
 
@@ -47,7 +48,8 @@ export function memoryBackend(engine: Engine, history?: History): Backend {
       for (const entry of entries) engine.take(entry);
       engine.takeAlerts();
     },
-    tokens: memoryTokenTable(),
+    tokens: memoryTable(),
+    sessions: memoryTable(),
     queries: inProcessQueries(history),
   };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ensureAdmin } from '../../../src/runtime/shared/grants.js';
 import { createGrant, sha256Hex, storedToken } from '../../../src/server/api/auth/tokens.js';
-import { memoryTokenTable } from '../../../src/server/api/memory-backend.js';
+import { memoryTable } from '../../../src/server/api/memory-backend.js';
 
 /** Gives the token that a start showed, if it showed one. */
 async function start(tokens, given = '', now = 0) {
@@ -14,7 +14,7 @@ async function start(tokens, given = '', now = 0) {
 
 describe('the admin token', () => {
   it("is replaced for good by one start with the environment's, which keeps all other tokens", async () => {
-    const tokens = memoryTokenTable();
+    const tokens = memoryTable();
     await tokens.put(storedToken(createGrant('t', 'shipper', ['ingest:dav']), 'admin', 0));
     const lost = await start(tokens);
     expect([await start(tokens), await start(tokens, 'given')]).toEqual([undefined, undefined]);
@@ -24,7 +24,7 @@ describe('the admin token', () => {
   });
 
   it('is made anew only once the last has expired', async () => {
-    const tokens = memoryTokenTable();
+    const tokens = memoryTable();
     await tokens.put(storedToken(createGrant('t', 'ops', ['admin']), 'admin', 0, 1000));
     expect([await start(tokens, '', 999), await start(tokens, '', 1000)]).toEqual([
       undefined,

@@ -12,13 +12,13 @@ import { RIGHTS, rig } from './rig.js';
 
 /** The expected rights are written out, so that a new route or a changed right has to be confirmed here too. */
 function whoMay(method: string, path: string) {
-  if (path === '/healthz' || path === '/readyz') return ['', 'wrong', ...RIGHTS];
+  if (path === '/healthz' || path === '/readyz' || path.startsWith('/auth')) return ['', 'wrong', ...RIGHTS];
   if (path === '/api/v1/me') return RIGHTS;
   if (path.startsWith('/ingest/')) return ['ingest:dav', 'admin'];
   // Only a webhook's secret opens it.
   if (path === '/ci') return [];
   if (path === '/api/v1/control') return ['control', 'admin'];
-  if (path.startsWith('/api/v1/tokens')) return ['admin'];
+  if (/^\/api\/v1\/(tokens|sessions)/.test(path)) return ['admin'];
   return method === 'GET' ? ['read', 'triage', 'admin'] : ['triage', 'admin'];
 }
 

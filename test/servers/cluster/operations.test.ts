@@ -6,6 +6,7 @@ import { boardLines, ordinaryLines, START } from '../../support/board-log.js';
 import { folderWith } from '../../support/cli.js';
 import { configure } from '../../support/daemon.js';
 import { eventually, launch, type Member } from '../../support/member.js';
+import { startProvider } from '../../support/oidc-provider.js';
 import { newPrefix } from '../redis/support.js';
 import { startKafka } from '../support/kafka.js';
 import { startRedis } from '../support/redis.js';
@@ -50,6 +51,23 @@ describe('a process for each role', { timeout: 300_000 }, () =>
 );
 
 describe('a cluster', { timeout: 300_000 }, () => {
+  it('finishes at one server a sign-in begun at another, and ends its session at both', async () => {
+    const publicUrl = 'https://spoor.example.com';
+    const provider = await startProvider(publicUrl);
+    const folder = folderWith();
+    configure(folder, { ...config(), publicUrl, oidc: provider.oidc });
+    const [one, other] = [launch(folder, '--role', 'serve'), launch(folder, '--role', 'serve')];
+    for (const server of [one, other]) await eventually(server.isReady);
+    const { url, secret } = await (await one.request('/auth/start', {})).json();
+    const query = await provider.logIn(url, 'analyst');
+    const { token } = await (await other.request('/auth/finish', { query, secret })).json();
+    const me = (server: Member, method = 'GET') =>
+      fetch(`${server.last('listening').url}/api/v1/me`, { method, headers: { authorization: `Bearer ${token}` } });
+    expect(await (await me(one)).json()).toMatchObject({ name: 'analyst@example.com' });
+    await me(other, 'DELETE');
+    expect((await me(one)).status).toBe(401);
+  });
+
   it('has a collector that stands by take over from one that is killed', async () => {
     const { folder, append } = setUp();
     const server = launch(folder, '--role', 'detect,serve');

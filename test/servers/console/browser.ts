@@ -29,14 +29,15 @@ export function useBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async function open(url: string, options: BrowserContextOptions = {}) {
+  return async function open(url: string, options: BrowserContextOptions = {}, otherOrigins: string[] = []) {
     const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, ...options });
     context.setDefaultTimeout(WAIT_MS);
     const page = await context.newPage();
     const faults: string[] = [];
     page.on('request', (request) => {
       const asked = new URL(request.url());
-      if (asked.origin !== new URL(url).origin || /token/.test(asked.search)) faults.push(`asked ${asked}`);
+      if (![new URL(url).origin, ...otherOrigins].includes(asked.origin) || /token/.test(asked.search))
+        faults.push(`asked ${asked}`);
     });
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());

@@ -33,6 +33,8 @@ function summaryOf(entry: TriageEntry): string {
       return `made the token ${entry.subject}`;
     case 'token.revoke':
       return `revoked the token ${entry.subject}`;
+    case 'session.end':
+      return `ended ${entry.subject}`;
     case 'delivery.resend':
       return `sent ${entry.subject} again`;
     case 'delivery.discard':

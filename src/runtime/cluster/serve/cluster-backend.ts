@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { SECOND_MS } from '../../../../model/time.js';
-import { RedisDown } from '../../../adapters/redis/client.js';
+import { RedisDown, type SharedTable } from '../../../adapters/redis/client.js';
 import { CORRELATE_JOURNAL } from '../../../archive/formats/journal-names.js';
 import { inventory } from '../../../engine/inventory/inventory.js';
 import { shardName } from '../../../engine/partition.js';
@@ -14,7 +14,7 @@ import {
 } from '../../../engine/shard/stats/folder-stats.js';
 import { FAILED_TABLE, type FailedSelection, failedDeliveriesIn, type ResendResult } from '../../../outputs/failed.js';
 import { describePending, PENDING_TABLE, type PendingRow } from '../../../outputs/pending.js';
-import type { Backend, TokenTable } from '../../../server/api/backend.js';
+import type { Backend, CredentialTable } from '../../../server/api/backend.js';
 import { HttpError, retryableError } from '../../../server/api/http/http-error.js';
 import type { Status } from '../../../server/api/schemas/status.js';
 import type { QueryRunner } from '../../../server/queries/queries.js';
@@ -25,7 +25,6 @@ import type { OutboxCommand, SignalsMessage } from '../messages/message-schemas.
 import type { Services } from '../services.js';
 import { mergeByKey, readClusterSnapshot } from '../state/cluster-snapshot.js';
 import { CorrelationReader } from '../state/correlation-reader.js';
-import type { SharedTables } from '../state/shared-tables.js';
 
 const ANSWER_TIMEOUT_MS = 20 * SECOND_MS;
 const POLL_MS = 50;
@@ -39,11 +38,12 @@ async function or503<Result>(work: Promise<Result>): Promise<Result> {
   }
 }
 
-export function sharedTokens({ tokens }: SharedTables): TokenTable {
+export function sharedCredentials<Row extends { id: string }>(table: SharedTable<Row>): CredentialTable<Row> {
   return {
-    load: async () => [...(await or503(tokens.all())).values()],
-    put: (token) => or503(tokens.set(token.id, token)),
-    delete: (id) => or503(tokens.delete(id)),
+    load: async () => [...(await or503(table.all())).values()],
+    get: (id) => or503(table.get(id)),
+    put: (row) => or503(table.set(row.id, row)),
+    delete: (id) => or503(table.delete(id)),
   };
 }
 
@@ -51,7 +51,11 @@ export function sharedTokens({ tokens }: SharedTables): TokenTable {
  * The API's backend in a cluster. It reads what the stages have committed to Redis, and sends triage decisions to the
  * correlate stage through Kafka, so any number of processes can serve.
  */
-export function clusterBackend(services: () => Services, tokens: TokenTable, queries: QueryRunner): Backend {
+export function clusterBackend(
+  services: () => Services,
+  credentials: Pick<Backend, 'tokens' | 'sessions'>,
+  queries: QueryRunner,
+): Backend {
   let reader: CorrelationReader | undefined;
   const correlation = async (): ReturnType<CorrelationReader['read']> => {
     reader ??= new CorrelationReader(services());
@@ -75,7 +79,7 @@ export function clusterBackend(services: () => Services, tokens: TokenTable, que
       const messages = entries.map((entry): SignalsMessage => ({ kind: 'triage', entry }));
       await sendAndAwait(services(), messages, areApplied);
     },
-    tokens,
+    ...credentials,
     deliveries: {
       pending: async () => {
         const outbox = services().redis.reader(CORRELATE_JOURNAL).table<PendingRow>('daemon', PENDING_TABLE);

@@ -2,7 +2,7 @@ import type { SourceHealth } from '../../../../collectors/collector.js';
 import type { RedisClient, SharedTable } from '../../../adapters/redis/client.js';
 import type { ResendResult } from '../../../outputs/failed.js';
 import type { OutputStatus } from '../../../outputs/outbox.js';
-import type { StoredToken } from '../../../server/api/backend.js';
+import type { StoredSession, StoredToken } from '../../../server/api/backend.js';
 import type { Total } from '../../shared/commit/totals.js';
 import type { HealthProblem } from '../../shared/health/problem-tracker.js';
 
@@ -20,7 +20,7 @@ interface CorrelateStatusReport {
   dropped: { table: string; rows: number }[];
 }
 
-/** The Redis tables through which the cluster's processes share status and tokens. They are outside any commit. */
+/** The Redis tables through which the cluster's processes share status, tokens and sessions. They are outside any commit. */
 export interface SharedTables {
   /** By collector id. */
   collectors: SharedTable<CollectorStatusReport>;
@@ -29,6 +29,7 @@ export interface SharedTables {
   /** The result of each outbox command, by its id. */
   answers: SharedTable<ResendResult | string[]>;
   tokens: SharedTable<StoredToken>;
+  sessions: SharedTable<StoredSession>;
 }
 
 export function openSharedTables(redis: RedisClient): SharedTables {
@@ -37,5 +38,6 @@ export function openSharedTables(redis: RedisClient): SharedTables {
     correlate: redis.shared('correlate'),
     answers: redis.shared('answers'),
     tokens: redis.shared('tokens'),
+    sessions: redis.shared('sessions'),
   };
 }

@@ -25,22 +25,9 @@ export type Deny = (request: FastifyRequest, needs: string) => Promise<HttpError
  */
 export async function addAccessControl(api: Api, authenticator: Authenticator): Promise<Deny> {
   await api.register(rateLimit, { global: false });
-  const limiter = (
-    { what, ...limit }: (typeof LIMITS)['reads'],
-    keyGenerator?: (request: FastifyRequest) => string,
-  ): ((request: FastifyRequest) => Promise<HttpError | undefined>) => {
-    const count = api.createRateLimit({ ...limit, ...(keyGenerator && { keyGenerator }) });
-    return async (request) => {
-      const result = await count(request);
-      if (result.isAllowed || !result.isExceeded) return undefined;
-      const wait = Math.max(1, result.ttlInSeconds);
-      const message = `more than ${limit.max} ${what} in ${formatSpan(limit.timeWindow)}; try again in ${wait} s`;
-      return new HttpError(429, message, { 'retry-after': String(wait) });
-    };
-  };
-  const reads = limiter(LIMITS.reads, ({ caller }) => caller.name);
-  const changes = limiter(LIMITS.changes, ({ caller }) => caller.name);
-  const anonymous = limiter(LIMITS.anonymous);
+  const reads = createLimiter(api, LIMITS.reads, ({ caller }) => caller.name);
+  const changes = createLimiter(api, LIMITS.changes, ({ caller }) => caller.name);
+  const anonymous = createLimiter(api, LIMITS.anonymous);
   const markAuthenticated = limitConnections(api.server);
 
   const deny: Deny = async (request, needs) =>
@@ -56,7 +43,10 @@ export async function addAccessControl(api: Api, authenticator: Authenticator): 
     const authorization = access === 'ingest' ? pushAuthorization(headers) : headers.authorization;
     request.caller = access === 'open' ? ANONYMOUS : await authenticator.authenticate(authorization);
     if (request.caller !== ANONYMOUS) markAuthenticated(socket);
-    if (!isAllowed(request, access)) throw await deny(request, describeAccess(access));
+    if (!isAllowed(request, access)) {
+      if (request.caller.session) throw new HttpError(403, `none of your groups has the ${access} right`);
+      throw await deny(request, describeAccess(access));
+    }
     // A not-found handler would first read the body of any unauthenticated request, so the 404 is thrown here.
     if (is404) throw new HttpError(404, 'there is no such route');
     if (access === 'open' || access === 'ingest' || access === 'control') return;
@@ -64,6 +54,22 @@ export async function addAccessControl(api: Api, authenticator: Authenticator): 
     if (error) throw error;
   });
   return deny;
+}
+
+/** Counts requests, by address unless there is a key. It gives the error for one that is over the limit. */
+export function createLimiter(
+  api: Api,
+  { what, ...limit }: (typeof LIMITS)['reads'],
+  keyGenerator?: (request: FastifyRequest) => string,
+): (request: FastifyRequest) => Promise<HttpError | undefined> {
+  const count = api.createRateLimit({ ...limit, ...(keyGenerator && { keyGenerator }) });
+  return async (request) => {
+    const result = await count(request);
+    if (result.isAllowed || !result.isExceeded) return undefined;
+    const wait = Math.max(1, result.ttlInSeconds);
+    const message = `more than ${limit.max} ${what} in ${formatSpan(limit.timeWindow)}; try again in ${wait} s`;
+    return new HttpError(429, message, { 'retry-after': String(wait) });
+  };
 }
 
 function isAllowed({ caller }: FastifyRequest, access: Access): boolean {

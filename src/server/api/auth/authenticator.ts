@@ -3,6 +3,7 @@ import { SECOND_MS } from '../../../../model/time.js';
 import type { StoredToken, TokenTable } from '../backend.js';
 import { retryableError } from '../http/http-error.js';
 import { type Caller, isIngest } from '../schemas/tokens.js';
+import type { Sessions } from './sessions.js';
 import { type Grant, hasExpired, sha256Hex, withImpliedRights } from './tokens.js';
 
 /** A token that was revoked on another server keeps working here for at most this long. */
@@ -22,12 +23,15 @@ export class Authenticator {
   constructor(
     private readonly table: TokenTable | undefined,
     readonly configuredGrants: () => Grant[],
+    private readonly sessions: Sessions | undefined,
     private readonly now: () => number,
   ) {}
 
   async authenticate(authorization: string | undefined): Promise<Caller> {
     const [, token] = /^Bearer +(\S.*)$/i.exec(authorization ?? '') ?? [];
     if (token === undefined) return ANONYMOUS;
+    const person = await this.sessions?.authenticate(token);
+    if (person) return person;
     const hash = sha256Hex(token);
     const matches = this.configuredGrants().filter((grant) => grant.hash === hash);
     // A token that is configured for a store's ingest gets only that right, even if it is also configured as another.

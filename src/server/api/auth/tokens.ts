@@ -1,11 +1,17 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { toIso } from '../../../../model/time.js';
+import { SYSTEM_AUTHOR } from '../../../../model/triage.js';
 import type { StoredToken } from '../backend.js';
 import type { Caller, Right } from '../schemas/tokens.js';
 
 /** A token's hash, with the name and rights of its holder. */
 export interface Grant extends Caller {
   hash: string;
+}
+
+/** The audit trail uses these names for spoor itself, and for the tokens of the environment and the config. */
+export function isReservedName(name: string): boolean {
+  return [SYSTEM_AUTHOR, 'admin', 'control'].includes(name.toLowerCase());
 }
 
 export function newToken(): string {
@@ -31,7 +37,7 @@ export function storedToken(grant: Grant, createdBy: string, now: number, lifeMs
   return { id, ...grant, createdAt: toIso(now), createdBy, expiresAt: lifeMs ? toIso(now + lifeMs) : undefined };
 }
 
-export function hasExpired({ expiresAt }: StoredToken, now: number): boolean {
+export function hasExpired({ expiresAt }: { expiresAt?: string }, now: number): boolean {
   return expiresAt !== undefined && expiresAt <= toIso(now);
 }
 

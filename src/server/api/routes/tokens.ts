@@ -1,10 +1,9 @@
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { SYSTEM_AUTHOR } from '../../../../model/triage.js';
 import { listed } from '../../../../model/wording.js';
 import { Mutex } from '../../../util/mutex.js';
 import type { Authenticator } from '../auth/authenticator.js';
-import { createGrant, type Grant, hasExpired, newToken, storedToken } from '../auth/tokens.js';
+import { createGrant, type Grant, hasExpired, isReservedName, newToken, storedToken } from '../auth/tokens.js';
 import type { StoredToken } from '../backend.js';
 import { HttpError, orNotFound } from '../http/http-error.js';
 import { paginate } from '../http/pagination.js';
@@ -23,8 +22,6 @@ import {
 
 const tags = ['tokens'];
 const MAX_TOKENS = 1000;
-/** The audit trail uses these names for spoor itself, and for the tokens of the environment and the config. */
-const RESERVED_NAMES = [SYSTEM_AUTHOR, 'admin', 'control'];
 
 const withoutHash = ({ hash: _hash, ...record }: StoredToken): TokenRecord => record;
 const isAdmin = ({ rights }: Grant): boolean => rights.includes('admin');
@@ -41,8 +38,8 @@ export function tokenRoutes(api: Api, context: RouteContext, authenticator: Auth
     { name, rights, for: lifeMs }: z.output<typeof tokenBodySchema>,
   ): Promise<NewToken> {
     const known = await backend.tokens.load();
-    const taken = [...RESERVED_NAMES, ...known.map((each) => each.name.toLowerCase())];
-    if (taken.includes(name.toLowerCase())) throw new HttpError(409, `the name "${name}" is taken`);
+    const isTaken = isReservedName(name) || known.some((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (isTaken) throw new HttpError(409, `the name "${name}" is taken`);
     if (known.length >= MAX_TOKENS) throw new HttpError(409, `there are ${MAX_TOKENS} tokens; revoke some first`);
     const store = rights.find(isIngest)?.slice('ingest:'.length);
     if (store !== undefined && !ingestHandler?.pushSource(store))
@@ -80,7 +77,7 @@ export function tokenRoutes(api: Api, context: RouteContext, authenticator: Auth
     requires('token', {
       operationId: 'getCaller',
       tags,
-      summary: "Get the name and rights of the caller's token",
+      summary: "Get the name and rights of the caller's token or session",
       response: { 200: callerSchema },
     }),
     ({ caller }) => caller,

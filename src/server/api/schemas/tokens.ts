@@ -5,7 +5,7 @@ import { DAY_MS, durationSchema } from '../../../../model/time.js';
 const MAX_LIFE_MS = 3650 * DAY_MS;
 const RIGHT_ERROR = 'expected read, triage, export, control, admin or ingest:STORE';
 
-const rightSchema = z.union(
+export const rightSchema = z.union(
   [
     z.enum(['read', 'triage', 'export', 'control', 'admin']),
     z.templateLiteral(['ingest:', z.string().min(1).max(1024)]),
@@ -17,12 +17,17 @@ export type Right = z.output<typeof rightSchema>;
 
 export const isIngest = (right: Right): boolean => right.startsWith('ingest:');
 
-export const callerSchema = z
-  .object({ name: z.string().describe("The token's name, as the audit trail shows it."), rights: z.array(rightSchema) })
+const holderSchema = z.object({
+  name: z.string().describe("The token's or the person's name, as the audit trail shows it."),
+  rights: z.array(rightSchema),
+});
+
+export const callerSchema = holderSchema
+  .extend({ session: z.string().optional().describe("The session's id, after a sign-in through OpenID Connect.") })
   .meta({ id: 'Caller' });
 export type Caller = z.output<typeof callerSchema>;
 
-export const tokenRecordSchema = callerSchema
+export const tokenRecordSchema = holderSchema
   .extend({ id: z.string(), createdAt: isoTime, createdBy: z.string(), expiresAt: isoTime.optional() })
   .meta({ id: 'Token' });
 export type TokenRecord = z.output<typeof tokenRecordSchema>;
