@@ -3,11 +3,13 @@ import { useErrorBoundary } from 'preact/hooks';
 import type { Caller } from '../src/server/api/schemas/tokens.js';
 import { CallerContext, useApi } from './api.js';
 import { Await, Empty } from './components/states.js';
+import { GrantsProvider } from './grants/in-force.js';
 import { IncidentPage } from './incident/incident-page.js';
 import { ActorPage } from './pages/actor.js';
 import { AuditPage } from './pages/audit.js';
 import { DeliveriesPage } from './pages/deliveries.js';
 import { QueuePage } from './pages/queue.js';
+import { SanctionsPage } from './pages/sanctions.js';
 import { SignInPage } from './pages/sign-in.js';
 import { SilencesPage } from './pages/silences.js';
 import { StoresPage } from './pages/stores.js';
@@ -22,9 +24,20 @@ function CurrentPage({ page, id, query }: Route): VNode {
   if (fault) return <Empty title="This page could not be drawn" isPage>{`It is a fault in spoor: ${fault}`}</Empty>;
   if (page === 'incidents') return id ? <IncidentPage id={id} query={query} /> : <QueuePage query={query} />;
   if (page === 'actors' && id) return <ActorPage id={id} query={query} />;
-  if (page === 'surfaces') return <SurfacesPage query={query} />;
-  if (page === 'stores') return <StoresPage />;
+  if (page === 'surfaces')
+    return (
+      <GrantsProvider>
+        <SurfacesPage query={query} />
+      </GrantsProvider>
+    );
+  if (page === 'stores')
+    return (
+      <GrantsProvider>
+        <StoresPage />
+      </GrantsProvider>
+    );
   if (page === 'silences') return <SilencesPage />;
+  if (page === 'sanctions') return <SanctionsPage query={query} />;
   if (page === 'deliveries') return <DeliveriesPage />;
   if (page === 'audit') return <AuditPage />;
   return (

@@ -32,6 +32,21 @@ const hasHolder = (claim: { run?: string; principal?: string; group?: string; pr
   Boolean(claim.run ?? claim.principal ?? claim.group) || hasRun(claim.prefix);
 const NEEDS_HOLDER = 'needs "run", "principal" or "group", unless its prefix has {run}';
 
+const stopFields = {
+  time,
+  run: name.optional(),
+  group: name.optional(),
+  principal: name.optional(),
+  store: name.optional(),
+  prefix: prefixSchema.optional(),
+};
+const hasTarget = (stop: Partial<Record<'run' | 'group' | 'principal' | 'store' | 'prefix', string>>): boolean =>
+  Boolean(stop.run ?? stop.group ?? stop.principal ?? (stop.store && stop.prefix));
+const NEEDS_TARGET = 'needs "run", "group" or "principal", or both "store" and "prefix"';
+const sanctionFields = { time, store: name, prefix: prefixSchema, principal: name.optional(), group: name.optional() };
+/** An end applies to what began up to its own time, and to what is dated exactly `since`, even if that is later. */
+const since = time.optional();
+
 export const controlRecordSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('run.start'),
@@ -55,29 +70,10 @@ export const controlRecordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('release'), ...claimFields }).refine(hasHolder, NEEDS_HOLDER),
   z.object({ type: z.literal('heartbeat'), time }),
   z.object({ type: z.literal('work.done'), time, run: name, count: z.number().nonnegative().optional() }),
-  z
-    .object({
-      type: z.literal('stop'),
-      time,
-      run: name.optional(),
-      group: name.optional(),
-      principal: name.optional(),
-      store: name.optional(),
-      prefix: prefixSchema.optional(),
-    })
-    .refine(
-      (stop) => Boolean(stop.run ?? stop.group ?? stop.principal ?? (stop.store && stop.prefix)),
-      'needs "run", "group" or "principal", or both "store" and "prefix"',
-    ),
-  z.object({
-    type: z.literal('sanction'),
-    time,
-    store: name,
-    prefix: prefixSchema,
-    principal: name.optional(),
-    group: name.optional(),
-    until: time.optional(),
-  }),
+  z.object({ type: z.literal('stop'), ...stopFields }).refine(hasTarget, NEEDS_TARGET),
+  z.object({ type: z.literal('stop.end'), ...stopFields, since }).refine(hasTarget, NEEDS_TARGET),
+  z.object({ type: z.literal('sanction'), ...sanctionFields, until: time.optional() }),
+  z.object({ type: z.literal('sanction.end'), ...sanctionFields, since }),
 ]);
 
 /** A record of the control feed, which is written by whoever starts the runs. Times are epoch milliseconds. */
@@ -88,4 +84,15 @@ export type ControlRecordOf<Type extends ControlRecord['type']> = Extract<Contro
 
 export function stopsRuns(record: ControlRecord): boolean {
   return record.type === 'stop' && (record.run ?? record.group) !== undefined;
+}
+
+export type GrantEnd = ControlRecordOf<'sanction.end' | 'stop.end'>;
+
+export function isGrantEnd(record: ControlRecord): record is GrantEnd {
+  return record.type === 'sanction.end' || record.type === 'stop.end';
+}
+
+/** Whether the record changes what spoor looks for, so that it matters who filed it. */
+export function isAudited(record: ControlRecord): record is GrantEnd | ControlRecordOf<'claim' | 'sanction' | 'stop'> {
+  return record.type === 'claim' || record.type === 'sanction' || record.type === 'stop' || isGrantEnd(record);
 }

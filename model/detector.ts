@@ -90,6 +90,8 @@ export interface Coverage {
   /** Events by how their actor was identified. */
   identified: Record<Actor['certainty'], number>;
   isGoverned: boolean;
+  /** A sanction for everyone covers the whole store. */
+  isSanctioned?: true;
   hasFeed: boolean;
   hasWork: boolean;
   /** Whether the config declares a fleet, or the control feed names runs. */

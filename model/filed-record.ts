@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type ControlRecord, controlRecordSchema } from './control.js';
 import { unescapePattern } from './pattern.js';
-import { holderFault, prefixFault, principalFault } from './pattern-faults.js';
+import { addressFault, holderFault, prefixFault, principalFault } from './pattern-faults.js';
 
 type Fields = Record<string, unknown>;
 type Fault = [field: string, message: string | undefined];
@@ -18,12 +18,15 @@ export function withoutEmptyFields(record: Readonly<Fields>): Fields {
     entries.filter(([, value]) => !isEmpty(value) && !(Array.isArray(value) && value.length === 0)),
   );
   // Where a record needs a prefix, an empty one is the store's root.
-  const isOptional = fields.type === 'stop' && (fields.run ?? fields.group ?? fields.principal) !== undefined;
+  const isStop = fields.type === 'stop' || fields.type === 'stop.end';
+  const isOptional = isStop && (fields.run ?? fields.group ?? fields.principal) !== undefined;
   return record.prefix === '' && !isOptional ? { ...fields, prefix: '' } : fields;
 }
 
-/** A release is not checked, so that it can end any claim that an earlier version took. */
+/** A release or an end may name any pattern, so that it can end whatever an earlier version took. */
 function faultsOf({ type, prefix, principal, run, group }: Fields): Fault[] {
+  if (type === 'release' || type === 'sanction.end' || type === 'stop.end')
+    return [['prefix', typeof prefix === 'string' ? addressFault(prefix) : undefined]];
   if (type !== 'claim' && type !== 'sanction' && type !== 'stop') return [];
   const check = (field: string, value: unknown, faultOf: (text: string) => string | undefined): Fault => [
     field,
@@ -54,7 +57,8 @@ function checkUntil(record: ControlRecord, context: z.RefinementCtx): void {
 
 /** The engine takes a stop's prefix as the name of one folder. */
 function withPlainStop(record: ControlRecord): ControlRecord {
-  return record.type === 'stop' && record.prefix ? { ...record, prefix: unescapePattern(record.prefix) } : record;
+  const isStop = record.type === 'stop' || record.type === 'stop.end';
+  return isStop && record.prefix ? { ...record, prefix: unescapePattern(record.prefix) } : record;
 }
 
 /**

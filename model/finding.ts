@@ -76,6 +76,8 @@ export interface Finding extends Place {
   id: string;
   sign: Sign;
   isShadow: boolean;
+  /** When it left shadow. It counts towards an alert only from then. */
+  liveAt?: number;
   /** The time of its first event. */
   since: number;
   lastAt: number;

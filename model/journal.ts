@@ -24,6 +24,8 @@ export interface EventsEntry {
 export interface ControlEntry {
   kind: 'control';
   record: ControlRecord;
+  /** Who filed a claim, sanction or stop: a token's name, or `feed:SOURCE`. It is outside the record, which is untrusted. */
+  author?: string;
   origin?: Origin;
 }
 
@@ -39,6 +41,8 @@ export interface TickEntry {
 interface SettingsEntry {
   kind: 'settings';
   settings: Settings;
+  /** When the daemon applied them, by its wall clock. Incidents that leave shadow alert as of then. */
+  time?: number;
 }
 
 /** The engine's whole input. The same entries in the same order always give the same state and verdicts. */

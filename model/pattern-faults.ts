@@ -33,7 +33,7 @@ export function prefixFault(prefix: string, use: PrefixUse): string | undefined 
   );
 }
 
-function addressFault(prefix: string): string | undefined {
+export function addressFault(prefix: string): string | undefined {
   if (/^[a-z][a-z\d+.-]*:\/\//i.test(prefix)) {
     return 'expected a path and not a URL; "spoor parse" shows the paths of a log, such as /bucket/out/';
   }

@@ -181,7 +181,9 @@ export const incidentRecordSchema = z
       .describe('How far independent evidence agrees. It is no probability.'),
     since: isoTime.describe('The time of its first event.'),
     lastAt: isoTime.describe('The time of its last event.'),
-    alertedAt: isoTime.nullable().describe('When it reached the alerting severity; null while it is below.'),
+    alertedAt: isoTime
+      .nullable()
+      .describe('When it reached the alerting severity or, if later, left shadow mode; null until then.'),
     shadow: flag.describe('It would have alerted, but for detectors or stores in shadow.'),
     detectors: z.array(detectorSchema).describe('Of its findings; those in shadow only if all are.'),
     signs: texts.describe('Of the same findings.'),

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { covers } from './path.js';
 import { detectorSchema, isoTime } from './records.js';
+import { counted } from './wording.js';
 
 /** The author of automatic decisions. No token can have this name. */
 export const SYSTEM_AUTHOR = 'spoor';
@@ -8,7 +10,12 @@ export const SYSTEM_AUTHOR = 'spoor';
 export const silenceMatchSchema = z.strictObject({
   incident: z.string().min(1).max(64).optional().describe("This incident's findings, including later ones."),
   store: z.string().min(1).max(1024).optional().describe('Findings in this store.'),
-  prefix: z.string().min(1).max(4096).optional().describe('This folder and all below it. Needs `store`.'),
+  prefix: z
+    .string()
+    .min(1)
+    .max(4096)
+    .optional()
+    .describe('This folder and all below it. Needs `store`, unless it is written STORE:/PATH.'),
   detector: detectorSchema.optional().describe('Findings of this detector.'),
 });
 export type SilenceMatch = z.output<typeof silenceMatchSchema>;
@@ -17,6 +24,25 @@ export type SilenceMatch = z.output<typeof silenceMatchSchema>;
 export function matchInWords({ incident, store, prefix, detector }: SilenceMatch): string {
   const where = store === undefined ? '' : ` in ${store}${prefix === undefined ? '' : `:${prefix}`}`;
   return `${detector ?? 'all'} findings${incident === undefined ? '' : ` of ${incident}`}${where}`;
+}
+
+/** `incidentHas` says whether the incident of that id has the finding. */
+export function matchCovers(
+  { incident, store, prefix, detector }: SilenceMatch,
+  finding: { store: string; prefix: string; detector: string },
+  incidentHas: (incident: string) => boolean,
+): boolean {
+  return (
+    (store === undefined || store === finding.store) &&
+    (prefix === undefined || covers(prefix, finding.prefix)) &&
+    (detector === undefined || detector === finding.detector) &&
+    (incident === undefined || incidentHas(incident))
+  );
+}
+
+/** "3 findings in 1 incident" */
+export function matchesInWords({ findings, incidents }: NonNullable<ListedSilence['matches']>): string {
+  return findings === 0 ? 'nothing yet' : `${counted(findings, 'finding')} in ${counted(incidents.length, 'incident')}`;
 }
 
 export const sanctionSchema = z
@@ -32,7 +58,9 @@ export type Sanction = z.output<typeof sanctionSchema>;
 
 /** With `revision`, it applies only if nobody has decided anything about the incident since that revision. */
 export type IncidentDecision = { incident: string; note?: string; revision?: string } & (
-  | { action: 'acknowledge' | 'comment' | 'resolve' | 'reopen' }
+  | { action: 'acknowledge' | 'comment' | 'resolve' }
+  /** The ends are only noted here. They take effect as control records. */
+  | { action: 'reopen'; endSanctions?: boolean }
   | { action: 'assign'; assignee: string | null }
   /** A bundle was handed out. `subject` is its SHA-256. */
   | { action: 'export'; subject: string }
@@ -56,7 +84,19 @@ interface NotedDecision {
   note?: string;
 }
 
-export type Decision = IncidentDecision | SilenceDecision | NotedDecision;
+/** Actions that note a control record or a new config. `run.claim` is the claim of a single run, which is routine. */
+const CONTROL_ACTIONS = ['sanction', 'sanction.end', 'stop', 'stop.end', 'claim', 'run.claim', 'config'] as const;
+
+export type ControlDecision =
+  /** `subject` is the grant's id. */
+  | { action: Exclude<(typeof CONTROL_ACTIONS)[number], 'config'>; subject: string; words: string; until?: number }
+  | { action: 'config'; keys: string[]; note?: string };
+
+export function isControlDecision<Item extends { action: string }>(item: Item): item is Item & ControlDecision {
+  return CONTROL_ACTIONS.some((action) => action === item.action);
+}
+
+export type Decision = IncidentDecision | SilenceDecision | ControlDecision | NotedDecision;
 
 /** Something that a person decided. The same id is the same decision. */
 export type TriageEntry = Decision & {
@@ -73,6 +113,7 @@ export const ACTIONS = [
   'refused',
   ...(['token.create', 'token.revoke', 'session.end', 'delivery.resend', 'delivery.discard'] as const),
   'export',
+  ...CONTROL_ACTIONS,
 ] satisfies Decision['action'][];
 
 export const silenceRecordSchema = z
@@ -90,21 +131,33 @@ export const silenceRecordSchema = z
   .meta({ id: 'Silence' });
 export type SilenceRecord = z.output<typeof silenceRecordSchema>;
 
+export const listedSilenceSchema = silenceRecordSchema
+  .extend({
+    matches: z
+      .object({ findings: z.int(), incidents: z.array(z.string()) })
+      .optional()
+      .describe('While it is in force: how many findings it covers now, and the incidents that they are in.'),
+  })
+  .meta({ id: 'ListedSilence' });
+export type ListedSilence = z.output<typeof listedSilenceSchema>;
+
 export const auditRecordSchema = z
   .object({
     type: z.literal('audit'),
     id: z.string(),
     number: z.int().describe('Its place in the trail, from 1.'),
     time: isoTime,
-    author: z.string().describe("A token's name, or `spoor` for what no person did."),
+    author: z.string().describe("A token's name, `feed:SOURCE`, `config`, or `spoor` for what no person did."),
     action: z.enum(ACTIONS),
     summary: z.string().describe('What was done, in words that follow the author: "assigned it to night-shift".'),
     note: z.string().optional(),
     incident: z.string().optional(),
     assignee: z.string().nullable().optional(),
     sanctions: z.array(sanctionSchema).optional(),
+    endSanctions: z.boolean().optional(),
     silence: z.string().optional(),
-    subject: z.string().optional().describe("A token's name or a delivery's id."),
+    keys: z.array(z.string()).optional().describe('The keys of the config that changed. Never their values.'),
+    subject: z.string().optional().describe("The id of a sanction, stop or claim, a token's name or a delivery's id."),
   })
   .meta({ id: 'AuditEntry' });
 export type AuditRecord = z.output<typeof auditRecordSchema>;

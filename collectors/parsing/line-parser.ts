@@ -1,4 +1,4 @@
-import type { ControlItem } from '../../model/control.js';
+import { type ControlItem, isAudited } from '../../model/control.js';
 import { detached } from '../../model/detached.js';
 import { ellipsize } from '../../model/escape.js';
 import type { Event } from '../../model/event.js';
@@ -200,6 +200,7 @@ export class LineParser {
       if (typeof parsed !== 'object') return parsed ?? 'header';
       for (const [index, { delivery, ...record }] of parsed.entries()) {
         const entry: ControlEntry = { kind: 'control', record, ...(delivery && { origin: { delivery } }) };
+        if (isAudited(record)) entry.author = `feed:${this.source}`;
         entries.push({ kind: 'entry', offset, time: record.time, entry, records: Number(index === parsed.length - 1) });
       }
       return parsed.length > 0 ? 'used' : 'unspecified';

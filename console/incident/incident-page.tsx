@@ -8,6 +8,8 @@ import { CopyLink } from '../components/copy-link.js';
 import { Await, Empty, Notice } from '../components/states.js';
 import { StatusBadges } from '../components/status.js';
 import { SeverityBadge } from '../components/text.js';
+import { IncidentGrants } from '../grants/in-force.js';
+import { ReopenOffer } from '../grants/reopen-offer.js';
 import { useTitle } from '../hooks.js';
 import { encodeId, hrefOf, setQuery, type UrlQuery } from '../route.js';
 import { TimelinePlayer } from '../timeline/timeline.js';
@@ -65,7 +67,9 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
           <a href={hrefOf('incidents', mergedInto)}>Go to the whole story.</a>
         </Notice>
       )}
+      <ReopenOffer incident={incident} />
       <IncidentSummary incident={incident} timeline={timeline} />
+      <IncidentGrants incident={id} />
       {incident.chain && (
         <Card title="The chain" aside={<span class="quiet">Whoever takes one entry leaves the next</span>}>
           <Chain chain={incident.chain} span={span} />

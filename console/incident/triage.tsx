@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
+import { escapePattern } from '../../model/pattern.js';
 import { DAY_MS, toIso } from '../../model/time.js';
 import type { Sanction, SilenceMatch } from '../../model/triage.js';
 import { counted } from '../../model/wording.js';
@@ -91,7 +92,7 @@ function BenignDialog({ incident, close }: DialogProps): VNode {
                 </span>
               </label>
             ))}
-            <Field label="For how long (a sanction cannot be taken back)">
+            <Field label="For how long">
               <select name="days">
                 <Options of={SANCTION_DAYS.map((days) => [String(days), counted(days, 'day')])} />
               </select>
@@ -109,7 +110,7 @@ function SilenceIncidentDialog({ incident: { id, places }, close }: DialogProps)
     ['This incident', { incident: id }],
     ...places.map(({ store, prefix }): [string, SilenceMatch] => [
       `Everything at ${store}:${prefix}`,
-      { store, prefix },
+      { store, prefix: escapePattern(prefix) },
     ]),
   ]);
   return (

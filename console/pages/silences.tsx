@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SilenceMatch, SilenceRecord } from '../../model/triage.js';
+import { type ListedSilence, matchesInWords, type SilenceMatch } from '../../model/triage.js';
 import { mutate, useList, useRight } from '../api.js';
 import { Note } from '../components/audit-list.js';
 import { DETECTOR_CHOICES, useStoreChoices } from '../components/filters.js';
@@ -31,6 +31,13 @@ function MatchDescription({ incident, store, prefix, detector }: SilenceMatch): 
   );
 }
 
+function Matches(matches: NonNullable<ListedSilence['matches']>): VNode {
+  const [first, second] = matches.incidents;
+  if (first === undefined) return <span class="badge">Nothing yet</span>;
+  const href = second ? hrefOf('incidents', undefined, { view: 'all', silenced: 'true' }) : hrefOf('incidents', first);
+  return <a href={href}>{matchesInWords(matches)}</a>;
+}
+
 function NewSilence({ close }: { close(): void }): VNode {
   return (
     <SilenceDialog
@@ -43,7 +50,7 @@ function NewSilence({ close }: { close(): void }): VNode {
         </select>
       </Field>
       <Field label="Folder (optional)">
-        <input name="prefix" placeholder="/team/scratch/" />
+        <input name="prefix" placeholder="/team/scratch/ or dav:/team/scratch/" />
       </Field>
       <Field label="Detector">
         <select name="detector">
@@ -55,12 +62,13 @@ function NewSilence({ close }: { close(): void }): VNode {
 }
 
 export function SilencesPage(): VNode {
-  const list = useList<SilenceRecord>('/silences');
+  const list = useList<ListedSilence>('/silences');
   const mayTriage = useRight('triage');
   const [isAdding, setAdding] = useState(false);
   const { attempt, problem } = useMutation();
-  const columns: Column<SilenceRecord>[] = [
+  const columns: Column<ListedSilence>[] = [
     { title: 'Covers', cell: ({ match }) => <MatchDescription {...match} /> },
+    { title: 'Matches', cell: ({ matches }) => matches && <Matches {...matches} /> },
     { title: 'Reason', kind: 'wide', cell: ({ reason }) => <Note text={reason} /> },
     { title: 'Author', kind: 'tight', cell: ({ author }) => author },
     { title: 'Until, UTC', kind: 'tight', cell: ({ until, endedAt }) => <Time at={endedAt ?? until} /> },

@@ -9,6 +9,7 @@ import { Card, Facts } from '../components/card.js';
 import { AwaitList, Empty, Notice, PageHead } from '../components/states.js';
 import { Time, UntrustedText } from '../components/text.js';
 import { capitalised, formatCount } from '../format.js';
+import { PlaceGrants } from '../grants/in-force.js';
 
 type SourcesProps = Pick<StoreRecord, 'sources' | 'rejectSamples'>;
 
@@ -154,6 +155,8 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
       />
       <IgnoredRecords {...store} />
       <Sources {...store} />
+      <h3>Sanctions, stops and claims</h3>
+      <PlaceGrants store={name} />
       <h3>Blind spots</h3>
       {isLargelyUnseen(recordCounts) && (
         <Notice>{`Only ${formatCount(recordCounts.used)} of ${counted(recordCounts.read, 'record')} gave events. No detector saw the rest.`}</Notice>

@@ -10,6 +10,7 @@ import { AwaitList, Empty, PageHead } from '../components/states.js';
 import { type Column, ListTable, numberColumn } from '../components/table.js';
 import { UntrustedText } from '../components/text.js';
 import { capitalised, placeName } from '../format.js';
+import { GrantMarks, PlaceGrants } from '../grants/in-force.js';
 import { hrefOf } from '../route.js';
 
 /** A surface reaches this risk only with findings that would alert, never by being open to writers alone. */
@@ -49,6 +50,7 @@ function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
     <details>
       <summary>
         <UntrustedText>{placeName(surface)}</UntrustedText>
+        <GrantMarks store={store} prefix={prefix} />
         <span class="quiet reasons">{capitalised(reasons.slice(0, FIRST_REASONS).join('; '))}</span>
       </summary>
       <Facts
@@ -61,6 +63,7 @@ function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
           ['Listings', counted(surface.listings, 'request')],
         ]}
       />
+      <PlaceGrants store={store} prefix={prefix} />
       <a href={hrefOf('incidents', undefined, { view: 'all', store, q: prefix })}>Look for incidents here</a>
     </details>
   );

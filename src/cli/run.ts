@@ -102,9 +102,11 @@ async function openRuntime(host: Host, roleOptions: RoleOptions): Promise<Runtim
 async function reload(daemon: Daemon, flags: RunFlags, log: Logger): Promise<void> {
   try {
     await daemon.reload(configOf(flags));
+    daemon.reloadFailure = undefined;
     log.info('reloaded the config');
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
+    daemon.reloadFailure = error.message;
     log.error({ reason: error.message }, 'did not reload the config; the old one goes on');
   }
 }

@@ -5,6 +5,7 @@ import type { Alert } from '../../model/records.js';
 import type { Settings } from '../../model/settings.js';
 import type { Signal, SignalBatch } from '../../model/signal.js';
 import type { StateRow, Table } from '../../model/state.js';
+import { auditEntriesOf } from './control/control-audit.js';
 import { CorrelationState } from './correlate/correlation-state.js';
 import { SignalQueue } from './correlate/signal-queue.js';
 import { StatefulStage } from './state/stage.js';
@@ -36,9 +37,10 @@ export class CorrelateStage extends StatefulStage {
     this.verdicts = new CorrelationState(this.tables, this.config, detectors);
   }
 
-  /** Takes settings and triage. Other entries are the shard stage's. */
+  /** Takes settings and triage, and audits control records. Other entries are the shard stage's. */
   take(entry: JournalEntry): void {
-    if (entry.kind === 'settings') this.config.replace(entry.settings);
+    if (entry.kind === 'settings') this.alerts.push(...this.verdicts.configure(entry.settings, entry.time));
+    else if (entry.kind === 'control') for (const each of auditEntriesOf(entry)) this.verdicts.triage(each);
     else if (entry.kind === 'triage') this.alerts.push(...this.verdicts.triage(entry));
   }
 

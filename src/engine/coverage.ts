@@ -17,7 +17,7 @@ export function withBlindSpots(
   const blindSpotsOf = (coverage: Coverage, { name, blindSpots }: AnyDetector): DetectorBlindSpot[] =>
     tuningOf(settings, coverage.store, name).mode === 'off'
       ? [{ extent: 'blind', why: 'it is switched off', fix: 'Set its mode to on or shadow in the config.' }]
-      : [...doubtSpotsOf(coverage, name), ...blindSpots(coverage)];
+      : [...sanctionSpotsOf(coverage, name), ...doubtSpotsOf(coverage, name), ...blindSpots(coverage)];
   return stores
     .toSorted((a, b) => a.store.localeCompare(b.store))
     .map((coverage) => ({
@@ -26,6 +26,14 @@ export function withBlindSpots(
         blindSpotsOf(coverage, detector).map((spot) => ({ detector: detector.name as DetectorName, ...spot })),
       ),
     }));
+}
+
+function sanctionSpotsOf({ isSanctioned }: Coverage, name: DetectorName): DetectorBlindSpot[] {
+  if (!isSanctioned) return [];
+  // A stop outranks a sanction, so what comes back after one is still seen.
+  const extent = name === 'resurrection' ? 'partly' : 'blind';
+  const fix = 'End that sanction, or take it out of the config, and sanction only the folders that need it.';
+  return [{ extent, why: 'the whole store is sanctioned for everyone', fix }];
 }
 
 function doubtSpotsOf({ doubts = [] }: Coverage, name: DetectorName): DetectorBlindSpot[] {
@@ -45,6 +53,7 @@ export function joinCoverage(a: Coverage, b: Coverage): Coverage {
   joint.fleetEvents = (a.fleetEvents ?? 0) + (b.fleetEvents ?? 0);
   joint.fleetActors = Math.max(a.fleetActors ?? 0, b.fleetActors ?? 0);
   if (b.lastEventAt !== undefined) joint.lastEventAt = Math.max(a.lastEventAt ?? b.lastEventAt, b.lastEventAt);
+  if (b.isSanctioned) joint.isSanctioned = true;
   if (b.doubts) joint.doubts = [...new Set([...(a.doubts ?? []), ...b.doubts])];
   if (b.faults) joint.faults = { count: b.faults.count + (a.faults?.count ?? 0), first: (a.faults ?? b.faults).first };
   return joint;

@@ -3,6 +3,7 @@ import type { Act } from '../../model/act.js';
 import type { AnyDetector } from '../../model/detector.js';
 import type { Event } from '../../model/event.js';
 import type { FeedWarning } from '../../model/feed-warning.js';
+import type { GrantRecord, GrantType } from '../../model/grant.js';
 import type { JournalEntry } from '../../model/journal.js';
 import type { Alert, FindingRecord, IncidentRecord, SurfaceRecord } from '../../model/records.js';
 import type { Settings } from '../../model/settings.js';
@@ -64,8 +65,9 @@ export class Engine {
 
   /** Returns false, and changes nothing, if the entry was taken before. */
   take(entry: JournalEntry): boolean {
-    this.correlate.take(entry);
-    return this.shard.take(entry);
+    const isNew = this.shard.take(entry);
+    if (isNew) this.correlate.take(entry);
+    return isNew;
   }
 
   /** Ends the input: every buffered event is judged, without waiting for late events or for a claim. */
@@ -111,6 +113,11 @@ export class Engine {
   /** What each store's log shows, and what each detector therefore cannot see there. */
   coverage(): StoreCoverage[] {
     return withBlindSpots(this.shard.coverage(), this.settings, this.detectors);
+  }
+
+  /** The sanctions, stops or claims that are in force at `now`, or will come into force. */
+  grants(type: GrantType, now: number): GrantRecord[] {
+    return this.shard.grants(type, now);
   }
 
   /** What is wrong with the control feed. */

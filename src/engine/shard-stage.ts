@@ -1,10 +1,10 @@
 import { DETECTORS } from '../../detectors/detectors.js';
 import type { Act } from '../../model/act.js';
-import type { ControlRecord } from '../../model/control.js';
 import type { AnyDetector, Coverage } from '../../model/detector.js';
 import { type Event, leavesTrace } from '../../model/event.js';
 import type { FeedWarning } from '../../model/feed-warning.js';
-import type { EventsEntry, JournalEntry, TickEntry } from '../../model/journal.js';
+import type { GrantRecord, GrantType } from '../../model/grant.js';
+import type { ControlEntry, EventsEntry, JournalEntry, TickEntry } from '../../model/journal.js';
 import { type Settings, storeSettings } from '../../model/settings.js';
 import type { ReleaseTime, Signal } from '../../model/signal.js';
 import type { StateChange, StateRow } from '../../model/state.js';
@@ -73,7 +73,7 @@ export class ShardStage extends StatefulStage {
       this.takeEvents(entry);
     } else if (entry.kind === 'control') {
       if (entry.origin && !this.duplicates.admit(entry.origin, '')) return false;
-      this.takeControl(entry.record);
+      this.takeControl(entry);
     } else if (entry.kind === 'tick') this.tick(entry);
     else if (entry.kind === 'settings') this.configure(entry.settings);
     return true;
@@ -113,9 +113,15 @@ export class ShardStage extends StatefulStage {
 
   coverage(): Coverage[] {
     return this.processor.storeCounts.all().map((counts) => {
-      const doubts = this.control.doubtsOf(counts.store, this.clockOf(counts.store) ?? 0);
-      return doubts.length > 0 ? { ...counts, doubts } : counts;
+      const now = this.clockOf(counts.store) ?? 0;
+      const doubts = this.control.doubtsOf(counts.store, now);
+      const isSanctioned = this.control.isSanctionedWhole(counts.store, now);
+      return { ...counts, ...(doubts.length > 0 && { doubts }), ...(isSanctioned && { isSanctioned }) };
     });
+  }
+
+  grants(type: GrantType, now: number): GrantRecord[] {
+    return this.control.grants(type, now);
   }
 
   /** As they were raised. `currentWarnings` makes them fit to show. */
@@ -143,8 +149,8 @@ export class ShardStage extends StatefulStage {
     this.config.replace(settings);
   }
 
-  private takeControl(record: ControlRecord): void {
-    this.control.take(record);
+  private takeControl({ record, author }: ControlEntry): void {
+    this.control.take(record, author);
     if (record.type !== 'stop' || record.store === undefined || record.prefix === undefined) return;
     const { store, prefix, time } = record;
     this.buffers.of(store).add({ store, stopped: prefix, time }, time + this.settings.stopGrace);

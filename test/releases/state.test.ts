@@ -4,7 +4,7 @@ import { extract } from 'tar';
 import { describe, expect, it } from 'vitest';
 import { DATA_FORMAT } from '../../src/adapters/lmdb/data-folder.js';
 import { folderWith, spoor } from '../support/cli.js';
-import { journalledEvents, startDaemon, until } from '../support/daemon.js';
+import { ADMIN_TOKEN, journalledEvents, startDaemon, until } from '../support/daemon.js';
 import { startReceiver } from '../support/receiver.js';
 import { factsOf, makeStateSample, push } from './state-sample.js';
 
@@ -34,6 +34,21 @@ describe.each(FORMATS)('state of format %i', (format) => {
     expect(await factsOf(folder, daemon, expected.token)).toEqual(expected.facts);
     expect((await daemon.request('/api/v1/status', { token: expected.revokedToken })).status).toBe(401);
     expect(await push(daemon, 'first')).toMatchObject({ duplicate: true });
+
+    const inForce = async (path: string) => (await daemon.get(path)).items;
+    expect(await inForce('/claims')).toMatchObject([{ prefix: '/out/run-7/', run: 'run-7' }]);
+    for (const [path, prefix] of [
+      ['/sanctions', '/queue/'],
+      ['/stops', '/old/'],
+    ]) {
+      const listed = await inForce(path);
+      expect(listed).toMatchObject([{ store: 'dav', prefix, until: null }]);
+      await fetch(`${daemon.url}/api/v1${path}/${listed[0].id}`, {
+        method: 'DELETE',
+        headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+      });
+      expect(await inForce(path)).toEqual([]);
+    }
 
     appendFileSync(join(folder, 'dav.log'), expected.nextLines.join(''));
     const isSlow = ({ body }) => body.data.places[0].prefix === '/slow/';

@@ -17,11 +17,16 @@ export function launch(cwd: string, ...flags: string[]) {
   const last = (text: string) =>
     jsonLines(output.stderr.replace(/^[^{].*\n/gm, '')).findLast(({ msg }) => msg.includes(text));
 
-  async function request(path: string, body?: string | object, headers = {}) {
+  async function request(
+    path: string,
+    body?: string | object,
+    headers = {},
+    method = body === undefined ? 'GET' : 'POST',
+  ) {
     const { url } = await eventually(() => last('listening'));
     const isJson = typeof body === 'object';
     return fetch(url + path, {
-      method: body === undefined ? 'GET' : 'POST',
+      method,
       headers: {
         authorization: `Bearer ${ADMIN_TOKEN}`,
         ...(isJson && { 'content-type': 'application/json' }),

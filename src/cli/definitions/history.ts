@@ -22,7 +22,11 @@ export function addHistoryCommands(spoor: Command): void {
   addHistoryFlags(spoor.command('events'))
     .description('search the archived events')
     .option('--store <name>', 'only events in this store; may be repeated', repeated)
-    .option('--path <prefix>', 'only events on this entry or under this folder; may be repeated', repeated)
+    .option(
+      '--path <prefix>',
+      'only events on this entry or under this folder, as /PATH or STORE:/PATH; may be repeated',
+      repeated,
+    )
     .option('--contains <text>', 'only events with this text in the path or destination; case is ignored')
     .option('--actor <name>', 'only events by this run, principal, address or principal@address')
     .option('--op <names>', `only these operations, separated by commas: ${OPS.join(', ')}`, repeated)

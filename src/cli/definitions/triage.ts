@@ -9,6 +9,29 @@ function apiCommand(parent: Command, name: string, description: string, isDefaul
   return addApiClientFlags(command).option('--json', 'print JSON lines');
 }
 
+const GRANTS = [
+  ['sanction', 'list and end the sanctions, which allow coordination at a place', 'triage'],
+  ['stop', 'list and end the stops of places, runs, groups and accounts', 'control'],
+  ['claim', 'list the claims, which allow writes at a place', undefined],
+] as const;
+
+function addGrantCommands(spoor: Command): void {
+  for (const [type, description, rightToEnd] of GRANTS) {
+    const grants = spoor.command(`${type}s`).description(description);
+    apiCommand(grants, 'list', `list the ${type}s in force`, true)
+      .option('--store <store>', 'only those in this store')
+      .option('--prefix <folder>', 'only those that apply to this folder or anything in it: /PATH or STORE:/PATH')
+      .option('--incident <id>', 'only those that concern this incident')
+      .option('--search <words>', 'only those with these words in the id, place, holder or author')
+      .option('--limit <n>', 'list at most this many (default: 50, or all with --json)')
+      .action(async (options) => (await import('../triage/grants.js')).listGrants(type, options));
+    if (!rightToEnd) continue;
+    apiCommand(grants, 'end', `end a ${type} from now on; needs the ${rightToEnd} right`)
+      .argument('<id>', `the ${type}'s id or a unique prefix of it`)
+      .action(async (id, options) => (await import('../triage/grants.js')).endGrant(type, id, options));
+  }
+}
+
 export function addTriageCommands(spoor: Command): void {
   apiCommand(spoor, 'incidents', "list a daemon's incidents that have alerted and are not closed")
     .option('--all', 'also list those that are closed, too weak to alert, or merged into another')
@@ -44,12 +67,14 @@ export function addTriageCommands(spoor: Command): void {
     .option('--until <time>', 'when it ends, as an ISO 8601 time; use this or --for')
     .option('--incident <id>', "match this incident's findings")
     .option('--store <store>', 'match findings in this store')
-    .option('--prefix <folder>', 'match findings in or below this folder; needs --store')
+    .option('--prefix <folder>', 'match findings in or below this folder: STORE:/PATH, or /PATH with --store')
     .option('--detector <detector>', "match this detector's findings")
     .action(async (options) => (await import('../triage/silences.js')).addSilence(options));
   apiCommand(silences, 'end', 'end a silence now, and send the alerts that it held back')
     .argument('<id>', "the silence's id")
     .action(async (id, options) => (await import('../triage/silences.js')).endSilence(id, options));
+
+  addGrantCommands(spoor);
 
   apiCommand(spoor, 'audit', 'show who changed what, newest first')
     .option('--incident <id>', 'only changes to this incident')

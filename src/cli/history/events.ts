@@ -4,6 +4,7 @@ import { OPS, OUTCOMES } from '../../../model/event.js';
 import { eventInWords } from '../../../model/pivot-wording.js';
 import { eventRecord } from '../../../model/records.js';
 import type { EventQuery, LoggedEvent } from '../../archive/query/history.js';
+import { typedPlace } from '../../archive/query/place-filter.js';
 import { parseWindow } from '../../archive/query/window.js';
 import { warn } from '../shared/warn.js';
 import { type HistoryFlags, withHistory } from './with-history.js';
@@ -37,12 +38,11 @@ function parseChoices<Name extends string>(
 
 function queryOf(flags: EventsFlags): EventQuery {
   const { store: stores = [undefined], path: paths = ['/'], actor, contains } = flags;
-  const prefixes = paths.map((path) => (path.startsWith('/') ? path : `/${path}`));
   return {
     ...parseWindow(flags),
     actor,
     contains,
-    places: stores.flatMap((store) => prefixes.map((prefix) => ({ store, prefix }))),
+    places: stores.flatMap((store) => paths.map((path) => typedPlace(path, store))),
     ops: parseChoices('--op', flags.op, OPS),
     outcomes: parseChoices('--outcome', flags.outcome, OUTCOMES),
   };

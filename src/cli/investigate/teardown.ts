@@ -44,7 +44,7 @@ export async function teardownCommand(text: string, flags: TeardownFlags): Promi
 
   const { remains, ...known } = await loadSurfaceActivity(text, config, parseWindow(flags));
   const { store, prefix } = remains.surface;
-  // A stop cannot be undone, so none is recorded for a place without events, whose name is probably mistyped.
+  // No stop is recorded for a place without events, whose name is probably mistyped.
   if (config !== undefined && !reportOnly && remains.events === 0) {
     throw new UserError(
       `no event under ${store}:${prefix} is on record. Check the name; "spoor control stop" stops it regardless.`,

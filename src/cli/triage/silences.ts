@@ -1,5 +1,5 @@
 import { UserError } from '../../../model/errors.js';
-import { matchInWords, type SilenceRecord } from '../../../model/triage.js';
+import { type ListedSilence, matchesInWords, matchInWords, type SilenceRecord } from '../../../model/triage.js';
 import { readableTime } from '../../util/text-page.js';
 import { createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
@@ -13,17 +13,18 @@ interface AddSilenceFlags
 }
 
 export async function listSilences(options: TriageFlags & { all?: boolean }): Promise<void> {
-  const silences = await createApiClient(options).getAll<SilenceRecord>('/silences', {
+  const silences = await createApiClient(options).getAll<ListedSilence>('/silences', {
     active: options.all ? undefined : true,
   });
-  const rows = silences.map(({ id, match, until, endedAt, author, reason }) => [
+  const rows = silences.map(({ id, match, until, endedAt, author, reason, matches }) => [
     id,
     endedAt ? `ended ${formatMinute(endedAt)}` : formatMinute(until),
     author,
     matchInWords(match),
+    matches ? matchesInWords(matches) : '-',
     reason,
   ]);
-  const titles = ['Id', 'Until (UTC)', 'Author', 'Covers', 'Reason'];
+  const titles = ['Id', 'Until (UTC)', 'Author', 'Covers', 'Matches', 'Reason'];
   print(options, silences, (page) => writeTable(page, titles, rows, 'No silence is in force.'));
 }
 
@@ -33,10 +34,11 @@ export async function addSilence(options: AddSilenceFlags): Promise<void> {
   const api = createApiClient(options);
   const incident = options.incident === undefined ? undefined : await resolveIncidentId(api, options.incident);
   const match = { incident, store, prefix, detector };
-  const silence = await api.post<SilenceRecord>('/silences', { match, reason, until, for: length });
-  print(options, [silence], (page) =>
-    page.paragraph(`${silence.id} silences ${matchInWords(silence.match)} until ${readableTime(silence.until)}.`),
-  );
+  const silence = await api.post<ListedSilence>('/silences', { match, reason, until, for: length });
+  print(options, [silence], (page) => {
+    page.paragraph(`${silence.id} silences ${matchInWords(silence.match)} until ${readableTime(silence.until)}.`);
+    if (silence.matches) page.paragraph(`It matches ${matchesInWords(silence.matches)}.`);
+  });
 }
 
 export async function endSilence(id: string, options: TriageFlags): Promise<void> {

@@ -54,7 +54,8 @@ export class ControlReplay extends ControlState {
     const life = this.runs.latestLifeOf(run, time);
     if (!life) return undefined;
     const principals = life.principals?.length ? life.principals : (this.lastPrincipals.get(run) ?? []);
-    return { ...life, stop: life.stop ?? this.stops.ofPrincipals(principals, life, life.end ?? END) };
+    const stop = life.stopEnd === undefined ? life.stop : undefined;
+    return { ...life, stop: stop ?? this.stops.ofPrincipals(principals, life, life.end ?? END) };
   }
 
   /** A stop is only an order, so a run that last acted more than `graceMs` after its stop is alive. */
@@ -68,12 +69,22 @@ export class ControlReplay extends ControlState {
 
   /** When this place, or one that contains it, was last stopped. */
   placeStoppedAt(store: string, prefix: string, after?: number): number | undefined {
-    const later = this.stops.places.find(store, [EVERYONE], prefix, ({ from }) => from > (after ?? -END));
+    const later = this.stops.places.find(
+      store,
+      [EVERYONE],
+      prefix,
+      ({ from, isEnded }) => !isEnded && from > (after ?? -END),
+    );
     return later ? this.placeStoppedAt(store, prefix, later.span.from) : after;
   }
 
   /** Whether a sanction for everyone covers the place and has not expired by `now`. */
   isSanctionedForAll(store: string, prefix: string, now: number): boolean {
-    return this.permissions.sanctions.has(store, [EVERYONE], prefix, ({ until = END }) => now < until);
+    return this.permissions.sanctions.has(
+      store,
+      [EVERYONE],
+      prefix,
+      ({ until = END, isEnded }) => !isEnded && now < until,
+    );
   }
 }

@@ -1,9 +1,10 @@
 import type { Act, ClaimState, Trace } from '../../../model/act.js';
 import { type Actor, isRun, namesOf } from '../../../model/actor.js';
-import type { ControlRecord, ControlRecordOf } from '../../../model/control.js';
+import type { ControlRecord, ControlRecordOf, GrantEnd } from '../../../model/control.js';
 import type { Doubt, FleetView } from '../../../model/detector.js';
 import type { Event } from '../../../model/event.js';
 import { type FleetSettings, fleetMatcher, isDeclared } from '../../../model/fleet.js';
+import type { GrantRecord, GrantType } from '../../../model/grant.js';
 import { hashText } from '../../../model/hash.js';
 import type { Settings } from '../../../model/settings.js';
 import type { Signal } from '../../../model/signal.js';
@@ -12,10 +13,12 @@ import { principalOf } from './actors.js';
 import { Doubts } from './doubts.js';
 import { FeedActivity } from './feed-activity.js';
 import { FeedPresence } from './feed-presence.js';
+import { GrantEnds } from './grant-ends.js';
+import { listGrants } from './grant-list.js';
 import { Identities } from './identities.js';
 import { Permissions } from './permissions.js';
 import { withRunDetails } from './run-details.js';
-import { actorIdOf, type RunLife } from './run-life.js';
+import { actorIdOf, hasEnded, type RunLife, wasStopped } from './run-life.js';
 import { Runs } from './runs.js';
 import { Stops } from './stops.js';
 import { AddressWarnings } from './warnings/address-warnings.js';
@@ -60,21 +63,27 @@ export class ControlState implements FleetView {
     this.feed = new FeedActivity(tables, this.warnings);
     this.presence = new FeedPresence(tables, this.feed);
     const { runs, feed, presence, doubts, warnings } = this;
-    this.stops = new Stops(tables, runs, doubts, warnings);
-    this.permissions = new Permissions(tables, settings, runs, this.stops, feed, presence, doubts, warnings);
+    const ends = new GrantEnds(tables);
+    this.stops = new Stops(tables, runs, ends, doubts, warnings);
+    this.permissions = new Permissions(tables, settings, runs, this.stops, ends, feed, presence, doubts, warnings);
   }
 
-  take(record: ControlRecord): void {
-    const { time } = record;
-    this.takenAt = time;
-    this.unknownNames.take(record);
-    if (record.type === 'run.start') this.warnOfStart(record);
-    this.feed.take(this.asActivity(record), this.settings().feedSilence);
-    this.presence.take(record);
-    if (record.type === 'run.start') this.runs.start(record);
-    else if (record.type === 'run.end') this.runs.end(record.run, time);
-    else if (record.type === 'stop') this.stops.take(record);
-    else if (record.type !== 'heartbeat' && record.type !== 'work.done') this.permissions.take(record);
+  take(record: ControlRecord, author?: string): void {
+    this.takenAt = record.time;
+    // An end mostly comes from a person, so it does not show that the feed is alive.
+    if (record.type === 'stop.end') this.stops.end(record);
+    else if (record.type === 'sanction.end') this.permissions.take(record);
+    else this.takeFromFeed(record, author);
+  }
+
+  /** The grants of one type that are in force at `now`, or will come into force. */
+  grants(type: GrantType, now: number): GrantRecord[] {
+    const { permissions, stops, runs } = this;
+    return listGrants(type, now, { settings: this.settings(), permissions, stops, runs });
+  }
+
+  isSanctionedWhole(store: string, now: number): boolean {
+    return this.permissions.isSanctionedWhole(store, now);
   }
 
   /** Who acted. It changes nothing, so it may be asked before the event's turn. */
@@ -153,13 +162,13 @@ export class ControlState implements FleetView {
   /** Whether the actor is a run that has ended or been stopped. Of any other actor this is not known. */
   hasEnded(actor: Actor, time: number): boolean {
     const life = this.runs.lifeOf(actor, time);
-    return life !== undefined && Math.min(life.end ?? NEVER, life.stop ?? NEVER) <= time;
+    return life !== undefined && (hasEnded(life, time) || wasStopped(life, time));
   }
 
   stoppedAt(actor: Actor, event: Event): number | undefined {
     if (!this.feed.hasSent('stop', event.time)) return undefined;
     const life = this.runs.lifeOf(actor, event.time);
-    if (life?.stop !== undefined && life.stop <= event.time)
+    if (life?.stop !== undefined && wasStopped(life, event.time))
       return this.missedRecords(life.stop, event.time) ? undefined : life.stop;
     const names = [...namesOf(principalOf(event)), ...this.runs.sessionNamesOf(event)];
     return this.stops.ofPrincipals(names, life, event.time);
@@ -190,6 +199,18 @@ export class ControlState implements FleetView {
     let sum = 0;
     for (const run of runs) sum += this.feed.work(run, from, to);
     return sum;
+  }
+
+  private takeFromFeed(record: Exclude<ControlRecord, GrantEnd>, author: string | undefined): void {
+    const { time } = record;
+    this.unknownNames.take(record);
+    if (record.type === 'run.start') this.warnOfStart(record);
+    this.feed.take(this.asActivity(record), this.settings().feedSilence);
+    this.presence.take(record);
+    if (record.type === 'run.start') this.runs.start(record);
+    else if (record.type === 'run.end') this.runs.end(record.run, time);
+    else if (record.type === 'stop') this.stops.take(record, author);
+    else if (record.type !== 'heartbeat' && record.type !== 'work.done') this.permissions.take(record, author);
   }
 
   private readonly writerOf = (event: Event): Actor => this.actorOf(event);

@@ -22,6 +22,12 @@ interface Named {
   group?: string;
 }
 
+/** The run, group or account that a holder is. Empty for everyone. */
+export function namedBy(holder: string): Named {
+  const colon = holder.indexOf(':');
+  return colon < 0 ? {} : { [holder.slice(0, colon)]: holder.slice(colon + 1) };
+}
+
 /** A claim has one holder, the narrowest that it names. */
 export function claimHolder({ run, principal, group }: Named): string {
   if (run !== undefined) return runHolder(run);

@@ -10,6 +10,17 @@ const MAX_SPANS = 8;
 export interface Span {
   from: number;
   until?: number;
+  author?: string;
+  /** Its `until` was set by an end, so it is no longer listed, however far behind a store's log is. */
+  isEnded?: true;
+}
+
+/** The spans of one holder at one place. */
+export interface GrantRow {
+  store: string;
+  holder: string;
+  prefix: string;
+  spans: readonly Span[];
 }
 
 /** What grants need to know of the rest of the control state when they must make room. */
@@ -55,6 +66,11 @@ export function prefixesOf(folder: string): string[] {
 /** A row's store, holder and prefix. */
 const partsOf = (key: string): [string, string, string] => key.split('\0', 3) as [string, string, string];
 
+export function grantRowOf(key: string, spans: readonly Span[]): GrantRow {
+  const [store, holder] = partsOf(key);
+  return { store, holder, prefix: key.slice(store.length + holder.length + 2), spans };
+}
+
 /** Runs are many, so what is forgotten of them is kept apart from what is forgotten of other holders. */
 const scopeOf = (store: string, holder: string): string =>
   keyOf(store, runOfHolder(holder) === undefined ? 'others' : 'runs');
@@ -90,12 +106,17 @@ export class Grants {
     this.begin(store, span.from);
   }
 
-  end(store: string, holder: string, prefix: string, time: number): void {
+  /** Lets `change` alter the spans that a holder has at a prefix. */
+  update(store: string, holder: string, prefix: string, change: (spans: readonly Span[]) => void): void {
     const key = keyOf(store, holder, prefix);
     const spans = this.spans.get(key);
     if (!spans) return;
-    endSpans(spans, time);
+    change(spans);
     this.spans.set(key, spans);
+  }
+
+  *rows(): Iterable<GrantRow> {
+    for (const [key, spans] of this.spans.entries()) yield grantRowOf(key, spans);
   }
 
   since(store: string): number {

@@ -1,12 +1,13 @@
 import { asFolder } from '../../../model/path.js';
-import { type PrefixPattern, prefixPattern } from '../../../model/pattern.js';
+import { escapePattern, type PrefixPattern, prefixPattern } from '../../../model/pattern.js';
 import { keyOf, type Tables, type TextTable } from '../../../model/state.js';
 import { EVERYONE, isPrincipalPattern } from './grant-holders.js';
 import {
   dropRowsOfRuns,
-  endSpans,
   type GrantContext,
+  type GrantRow,
   Grants,
+  grantRowOf,
   lastEndOf,
   prefixesOf,
   type Span,
@@ -60,17 +61,25 @@ export class PatternGrants extends Grants {
     return fitsPrincipals && (surplus === undefined || lastEndOf(surplus.spans) <= span.from);
   }
 
-  release(store: string, holder: string, prefix: string, time: number): void {
+  override update(store: string, holder: string, prefix: string, change: (spans: readonly Span[]) => void): void {
     const { stem, isLiteral } = prefixPattern(prefix);
-    if (isLiteral) this.end(store, holder, stem, time);
+    if (isLiteral) super.update(store, holder, stem, change);
     // The first release kept every prefix as it was written.
-    if (prefix !== stem) this.end(store, holder, prefix, time);
+    if (prefix !== stem) super.update(store, holder, prefix, change);
     const key = keyOf(store, holder, stem);
     const all = this.patterns.get(key);
     const own = all?.find((each) => each.prefix === prefix);
     if (!all || !own) return;
-    endSpans(own.spans, time);
+    change(own.spans);
     this.patterns.set(key, all);
+  }
+
+  /** Each prefix is given as a pattern. */
+  override *rows(): Iterable<GrantRow> {
+    for (const row of super.rows()) yield { ...row, prefix: escapePattern(row.prefix) };
+    for (const [key, patterns] of this.patterns.entries()) {
+      for (const { prefix, spans } of patterns) yield { ...grantRowOf(key, spans), prefix };
+    }
   }
 
   override dropRuns(ends: ReadonlyMap<string, number>): void {

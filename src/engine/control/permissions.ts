@@ -3,14 +3,17 @@ import { type Actor, isRun, namesOf, runNameOf } from '../../../model/actor.js';
 import type { ControlRecordOf } from '../../../model/control.js';
 import type { Doubt } from '../../../model/detector.js';
 import { type Event, targetOf } from '../../../model/event.js';
+import type { PrefixPattern } from '../../../model/pattern.js';
 import { type Settings, storeSettings } from '../../../model/settings.js';
 import type { Tables } from '../../../model/state.js';
 import type { Doubts } from './doubts.js';
 import type { FeedActivity } from './feed-activity.js';
 import type { FeedPresence } from './feed-presence.js';
 import { ForgottenRuns } from './forgotten-runs.js';
+import type { GrantEnds } from './grant-ends.js';
 import { claimHolder, EVERYONE, groupHolder, principalHolder, runOfHolder, sanctionHolders } from './grant-holders.js';
-import { type GrantContext, type Grants, isInForce, type Span } from './grants.js';
+import { subjectsOf } from './grant-subjects.js';
+import { endSpans, type GrantContext, type Grants, isInForce, type Span } from './grants.js';
 import { patternOverflow } from './name-patterns.js';
 import { PatternGrants } from './pattern-grants.js';
 import { CLOCK_SLACK_MS, type RunLife } from './run-life.js';
@@ -21,6 +24,8 @@ import type { FeedWarnings } from './warnings/feed-warnings.js';
 import { Writer, type WritingRun } from './writer.js';
 
 const NEVER = Number.POSITIVE_INFINITY;
+/** No prefix names this path, so only `/` or one of stars alone covers it. */
+const ANY_PATH = '/\0/\0';
 
 /** Keeps the claims and sanctions, and says whether they allow a request. */
 export class Permissions {
@@ -33,6 +38,7 @@ export class Permissions {
     private readonly settings: () => Settings,
     private readonly runs: Runs,
     private readonly stops: Stops,
+    private readonly ends: GrantEnds,
     private readonly feed: FeedActivity,
     private readonly presence: FeedPresence,
     private readonly doubts: Doubts,
@@ -47,10 +53,28 @@ export class Permissions {
     this.forgottenRuns = new ForgottenRuns(tables);
   }
 
-  take(record: ControlRecordOf<'claim' | 'release' | 'sanction'>): void {
-    if (record.type === 'claim') this.grant(this.claims, [claimHolder(record)], record);
-    else if (record.type === 'sanction') this.grant(this.sanctions, sanctionHolders(record), record);
-    else this.claims.release(record.store, claimHolder(record), record.prefix, record.time);
+  take(record: ControlRecordOf<'claim' | 'release' | 'sanction' | 'sanction.end'>, author?: string): void {
+    const { store, prefix, time } = record;
+    if (record.type === 'claim') this.grant(this.claims, [claimHolder(record)], record, author);
+    else if (record.type === 'release')
+      this.claims.update(store, claimHolder(record), prefix, (spans) => endSpans(spans, time));
+    else {
+      if (record.type === 'sanction') this.grant(this.sanctions, sanctionHolders(record), record, author);
+      for (const subject of subjectsOf(record)) {
+        if (record.type === 'sanction.end') this.ends.add(subject, record);
+        this.sanctions.update(store, claimHolder(subject), prefix, (spans) => this.ends.apply(subject, spans));
+      }
+    }
+  }
+
+  /** Whether a sanction that is not over by the store's time `now` lets anyone coordinate anywhere in it. */
+  isSanctionedWhole(store: string, now: number): boolean {
+    const anyone = [EVERYONE, principalHolder('*')];
+    const isWhole = (pattern: PrefixPattern): boolean => pattern.covers(ANY_PATH);
+    return (
+      this.standing(store).sanctions?.some(({ holder, pattern }) => anyone.includes(holder) && isWhole(pattern)) ||
+      this.sanctions.has(store, anyone, ANY_PATH, ({ until = NEVER, isEnded }) => !isEnded && now < until)
+    );
   }
 
   /** Their claims go with them. Left behind, those would look like the claims of live runs that only a log names. */
@@ -167,10 +191,15 @@ export class Permissions {
     return standingGrantsOf(storeSettings(this.settings(), store));
   }
 
-  private grant(grants: PatternGrants, holders: string[], record: ControlRecordOf<'claim' | 'sanction'>): void {
+  private grant(
+    grants: PatternGrants,
+    holders: string[],
+    record: ControlRecordOf<'claim' | 'sanction'>,
+    author?: string,
+  ): void {
     const { store, prefix, time, until } = record;
     for (const holder of holders) {
-      if (!grants.grant(store, holder, prefix, { from: time, until }))
+      if (!grants.grant(store, holder, prefix, { from: time, until, author }))
         this.warnings.raise(patternOverflow(store), time);
     }
   }

@@ -15,6 +15,11 @@ export interface RunLife {
   start: number;
   end?: number;
   stop?: number;
+  /** When its stop was ended. */
+  stopEnd?: number;
+  stopAuthor?: string;
+  /** It was stopped only as one of its group. */
+  isGroupStop?: true;
   group?: string;
   labels?: Labels;
   principals?: string[];
@@ -27,6 +32,7 @@ export interface RunLife {
 }
 
 export const hasEnded = (life: RunLife, time: number): boolean => life.end !== undefined && life.end <= time;
-export const wasStopped = (life: RunLife, time: number): boolean => life.stop !== undefined && life.stop <= time;
+export const wasStopped = (life: RunLife, time: number): boolean =>
+  life.stop !== undefined && life.stop <= time && (life.stopEnd === undefined || time < life.stopEnd);
 
 export const actorIdOf = ({ run, nth }: RunLife): string => (nth === undefined ? run : `${run}#${nth}`);

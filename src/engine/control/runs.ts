@@ -70,21 +70,38 @@ export class Runs {
   }
 
   end(run: string, time: number): void {
-    this.change(run, time, 'end');
+    const life = this.named(run, time);
+    life.end ??= time;
+    this.save(life);
   }
 
-  stop(run: string, time: number): void {
-    this.change(run, time, 'stop');
+  /** The life that a record means by a name. For a run with no start it is a new one, which is not saved yet. */
+  named(run: string, time: number): RunLife {
+    const life = this.startedLifeAt(run, time) ?? this.numbered(run, time) ?? this.unstarted.get(run);
+    return life ?? { run, start: UNKNOWN_START, hasAddress: false };
   }
 
-  stopGroup(group: string, time: number): void {
-    const lives = [...this.lives.values()]
+  /** Call this after changing a life. */
+  save(life: RunLife): void {
+    if (life.start === UNKNOWN_START) this.unstarted.set(life.run, life);
+    else this.lives.set(life.run, this.lives.get(life.run) ?? [life]);
+  }
+
+  /** The lives that the stop of a group applies to, by name. */
+  inGroup(group: string, time: number): RunLife[] {
+    return [...this.lives.values()]
       .flat()
-      .filter((life) => life.group === group && life.start <= time && !hasEnded(life, time - JUST_ENDED_MS));
-    for (const life of lives.sort((a, b) => (a.run < b.run ? -1 : Number(a.run > b.run)))) {
-      const current = this.lifeOfId(life.run, actorIdOf(life), time);
-      if (current) this.set(current, 'stop', time);
-    }
+      .filter((life) => life.group === group && life.start <= time && !hasEnded(life, time - JUST_ENDED_MS))
+      .sort(byName)
+      .flatMap((life) => this.lifeOfId(life.run, actorIdOf(life), time) ?? []);
+  }
+
+  /** The lives with a stop that was neither ended nor lifted by a new start, by name. */
+  stopped(): RunLife[] {
+    return [...[...this.lives.values()].flat(), ...this.unstarted.values()]
+      .filter(({ stop, stopEnd }) => stop !== undefined && stopEnd === undefined)
+      .filter((life) => life === (this.lifeOfId(life.run, actorIdOf(life), Number.POSITIVE_INFINITY) ?? life))
+      .sort(byName);
   }
 
   /** Returns whether the run is new. */
@@ -226,25 +243,9 @@ export class Runs {
   private numbered(actorId: string, time: number): RunLife | undefined {
     return this.lifeOfId(NUMBERED.exec(actorId)?.[1] ?? actorId, actorId, time);
   }
-
-  private change(run: string, time: number, field: 'end' | 'stop'): void {
-    const life = this.startedLifeAt(run, time) ?? this.numbered(run, time);
-    if (life) this.set(life, field, time);
-    else
-      this.unstarted.set(run, {
-        run,
-        start: UNKNOWN_START,
-        hasAddress: false,
-        [field]: time,
-        ...this.unstarted.get(run),
-      });
-  }
-
-  private set(life: RunLife, field: 'end' | 'stop', time: number): void {
-    life[field] ??= time;
-    this.lives.set(life.run, this.lives.get(life.run) ?? [life]);
-  }
 }
+
+const byName = (a: RunLife, b: RunLife): number => (a.run < b.run ? -1 : Number(a.run > b.run));
 
 /** Runs that ended are dropped first, then those that were stopped, and live ones last. */
 function priorityOf(lives: RunLife[]): number {

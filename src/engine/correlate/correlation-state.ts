@@ -2,6 +2,7 @@ import type { AnyDetector, Correlator } from '../../../model/detector.js';
 import type { DetectorName } from '../../../model/detector-settings.js';
 import { type Finding, type Place, type Sign, severityOf, toEvidence, type Verdict } from '../../../model/finding.js';
 import type { Alert, FindingHead, FindingRecord, IncidentRecord } from '../../../model/records.js';
+import type { Settings } from '../../../model/settings.js';
 import { rankOf } from '../../../model/severity.js';
 import type { Signal, Teardown, VerdictSignal } from '../../../model/signal.js';
 import type { Table, Tables } from '../../../model/state.js';
@@ -17,6 +18,8 @@ import { LinkIndex } from './link-index.js';
 import { linkedAt } from './links.js';
 import { findingHead, findingRecord } from './records/finding-record.js';
 import { describeIncident, type IncidentDescription } from './records/incident-record.js';
+import { Shadow } from './shadow.js';
+import { isClosed } from './triage/cases.js';
 import { Triage } from './triage/triage.js';
 
 const MAX_FINDINGS = 20_000;
@@ -32,6 +35,7 @@ export class CorrelationState {
   private readonly linkIndex: LinkIndex;
   private readonly incidentTable: Incidents;
   private readonly triageState: Triage;
+  private readonly shadow: Shadow;
   private readonly correlators = new Map<DetectorName, Correlator<unknown>>();
   /** Findings whose links have to be checked again. Empty between calls. */
   private readonly changed = new Map<Finding, FindingChange>();
@@ -47,6 +51,11 @@ export class CorrelationState {
     this.linkIndex = new LinkIndex(this.findingTable);
     this.incidentTable = new Incidents(tables, this.findingTable);
     this.triageState = new Triage(tables, this.incidentTable, config);
+    this.shadow = new Shadow(
+      tables,
+      config,
+      detectors.map(({ name }) => name),
+    );
     for (const { name, correlate } of detectors) {
       const correlator = correlate?.({
         tables,
@@ -85,7 +94,17 @@ export class CorrelationState {
 
   /** Takes a person's decision, and returns the alerts that it gives rise to. Taking one again does nothing. */
   triage(entry: TriageEntry): Alert[] {
-    return this.alertsOf(this.triageState.take(entry));
+    const isReopening = entry.action === 'reopen' && !this.hasTaken(entry.id);
+    const alerts = this.alertsOf(this.triageState.take(entry));
+    return isReopening ? [...alerts, ...this.leaveShadow(entry.time)] : alerts;
+  }
+
+  /** Applies new settings, and returns the alerts of what they take out of shadow. Without a time, the last finding's. */
+  configure(settings: Settings, time = this.all().reduce((last, { lastAt }) => Math.max(last, lastAt), 0)): Alert[] {
+    const before = this.config.settings;
+    this.config.replace(settings);
+    this.shadow.noteChange(before, time);
+    return this.leaveShadow(time);
   }
 
   all(): Finding[] {
@@ -139,6 +158,17 @@ export class CorrelationState {
     return findings.flatMap((id) => this.findingTable.get(id) ?? []).map(evidenceText);
   }
 
+  /** An incident that someone closed while it was in shadow is not waiting, so it stays there. */
+  private leaveShadow(time: number): Alert[] {
+    for (const finding of this.all().filter(({ isShadow }) => isShadow)) {
+      const incident = this.incidentTable.containing(finding.id);
+      if ((incident && isClosed(this.triageState.statusOf(incident))) || !this.shadow.lift(finding, time)) continue;
+      this.findingTable.set(finding.id, finding);
+      this.changed.set(finding, 'severity');
+    }
+    return this.take([]);
+  }
+
   private recordOf(incident: Incident, accounts?: typeof descriptions): IncidentRecord | undefined {
     const findings = this.incidentTable.findingsOf(incident);
     if (findings.length === 0) return undefined;
@@ -178,7 +208,8 @@ export class CorrelationState {
   private takeVerdict(signal: VerdictSignal): void {
     const known = this.findingTable.get(signal.finding);
     const finding = known ?? newFinding(signal);
-    const change = applyVerdict(finding, signal);
+    const applied = applyVerdict(finding, signal);
+    const change = this.shadow.liftLate(finding) ? 'severity' : applied;
     if (!known || change === 'severity') this.changed.set(finding, 'severity');
     else if (change && !this.changed.has(finding)) this.changed.set(finding, change);
     this.findingTable.set(finding.id, finding);

@@ -59,7 +59,7 @@ export function applyVerdict(finding: Finding, { at, verdict, isShadow }: Verdic
   }
   finding.acts += verdict.witnesses.length;
   finding.lastAt = Math.max(finding.lastAt, at);
-  finding.isShadow &&= isShadow;
+  if (leftShadow) Object.assign(finding, { isShadow: false, liveAt: at });
   // The preview follows the first encoded text as its pieces arrive, so a secret that spans two pieces is masked.
   const { preview } = verdict;
   if (preview?.startsWith(finding.preview?.slice(0, SAME_TEXT_CHARS) ?? '')) finding.preview = preview;

@@ -20,9 +20,16 @@ export const byRaisedAt = (a: Finding, b: Finding): number => raisedAt(a) - rais
 
 export function liveSeverity(findings: readonly Finding[], time?: number): Severity | undefined {
   return jointSeverity(
-    findings.filter((finding) => !finding.isShadow),
+    findings.filter(
+      ({ isShadow, liveAt }) => !isShadow && (liveAt === undefined || time === undefined || liveAt <= time),
+    ),
     time,
   );
+}
+
+/** The times at which a finding came to weigh more: each rise in severity, and its leaving shadow. */
+export function momentsOf({ steps, liveAt }: Finding): number[] {
+  return [...steps.map(({ at }) => at), ...(liveAt === undefined ? [] : [liveAt])];
 }
 
 /** Which id survives a merge: that of the group that alerted first or, if neither has, that began first. */
@@ -45,7 +52,7 @@ export function groupFindings(
     groupOf.set(finding.id, { id: incidentId(finding.id), findings: [finding], first: finding, alertedAt: null });
   }
   const merged: FindingGroup[] = [];
-  const steps = findings.flatMap((finding) => finding.steps.map(({ at }) => ({ a: finding.id, b: finding.id, at })));
+  const steps = findings.flatMap((finding) => momentsOf(finding).map((at) => ({ a: finding.id, b: finding.id, at })));
   const moments = new Map<number, FindingLink[]>();
   for (const link of [...links, ...steps].sort((x, y) => x.at - y.at)) {
     moments.set(link.at, [...(moments.get(link.at) ?? []), link]);

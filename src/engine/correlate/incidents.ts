@@ -2,7 +2,7 @@ import { type Finding, raisedAt } from '../../../model/finding.js';
 import type { Alert } from '../../../model/records.js';
 import { rankOf, type Severity } from '../../../model/severity.js';
 import type { Table, Tables } from '../../../model/state.js';
-import { byRaisedAt, type FindingLink, groupFindings, liveSeverity } from './grouping.js';
+import { byRaisedAt, type FindingLink, groupFindings, liveSeverity, momentsOf } from './grouping.js';
 
 const MAX_INCIDENTS = 20_000;
 const MAX_FINDINGS_PER_INCIDENT = 1024;
@@ -126,8 +126,13 @@ export class Incidents {
       incident: id,
     });
     if (!told) return alert('incident.opened', 'opened', alertedAt);
-    if (unreported) return alert('incident.returned', `returned_${unreported.id}`, raisedAt(unreported));
-    const at = Math.max(...live.flatMap((finding) => finding.steps.map((step) => step.at)));
+    if (unreported)
+      return alert(
+        'incident.returned',
+        `returned_${unreported.id}`,
+        Math.max(raisedAt(unreported), unreported.liveAt ?? 0),
+      );
+    const at = Math.max(...live.flatMap(momentsOf));
     return alert('incident.escalated', `escalated_${severity}`, at);
   }
 }

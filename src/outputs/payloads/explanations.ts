@@ -29,6 +29,7 @@ const HEALTH_ADVICE: Partial<Record<string, string>> = {
   undelivered:
     'Mend the receiver or its config. "spoor outputs pending" lists what waits, and "spoor outputs failed" what must be sent again.',
   unattributed: 'Until this is mended, runs are told apart by account and address alone. See docs/kubernetes.md.',
+  reload: 'Fix the config and reload it. Until then, none of its changes is in force.',
   unjudged: 'Until this ends, a lack of alerts there proves nothing. The Stores page lists the blind spots.',
   overfull: 'Look for a flood of writes. If the traffic is normal, spread it over more shards of a cluster.',
   uncollected: 'Start the collector, or look in its log for why it ended.',

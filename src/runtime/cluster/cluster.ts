@@ -17,6 +17,7 @@ import { repeat } from '../shared/repeat.js';
 import type { Host, Runtime } from '../shared/runtime.js';
 import { CollectRole } from './collect/collect-role.js';
 import { Forwarder } from './collect/forwarder.js';
+import { ConfigReporter, REPORT_CONFIG_EVERY_MS } from './config-reporter.js';
 import { DetectRole } from './detect/detect-role.js';
 import { openTopics } from './messages/topics.js';
 import { type Role, type RoleOptions, selectSources } from './roles.js';
@@ -93,6 +94,8 @@ export class Cluster implements Runtime {
 
     if (this.has('detect') || this.has('serve')) await assertSamePartitions(services, host.stopping);
     if (this.has('serve')) host.onStop(repeat(TOKEN_CHECK_MS, () => this.makeAdminToken(), this.failUnlessDown));
+    const reporter = new ConfigReporter(services, host, this.options);
+    host.onStop(repeat(REPORT_CONFIG_EVERY_MS, () => reporter.report(), this.failUnlessDown));
     if (this.has('detect')) {
       const detect = new DetectRole(services, host.stopping);
       this.detect = detect;

@@ -40,6 +40,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     surfaces: async () => engine.surfaces(),
     coverage: async () => engine.coverage(),
     submit: (...entries) => transport.send({ entries }),
+    grants: async (type, now) => engine.grants(type, now),
     deliveries: {
       pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),

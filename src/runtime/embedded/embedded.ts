@@ -1,7 +1,7 @@
 import type { StateRow } from '../../../model/state.js';
 import { SECOND_MS } from '../../../model/time.js';
 import { openDataFolder } from '../../adapters/lmdb/data-folder.js';
-import type { StateStore } from '../../adapters/state-store.js';
+import { type StateStore, tableOf } from '../../adapters/state-store.js';
 import { ENGINE_JOURNAL } from '../../archive/formats/journal-names.js';
 import { type Archive, openArchive } from '../../archive/write/archive.js';
 import { daemonSettingsOf, settingsOf } from '../../config/config.js';
@@ -12,6 +12,7 @@ import type { Backend, SessionTable, TokenTable } from '../../server/api/backend
 import type { IngestHandler } from '../../server/api/ingest-handler.js';
 import { journalEntriesIn } from '../shared/commit/commit.js';
 import { Totals } from '../shared/commit/totals.js';
+import { type ConfigDigest, configChange } from '../shared/config-audit.js';
 import { ensureAdmin } from '../shared/grants.js';
 import { BudgetCheck } from '../shared/health/budget-check.js';
 import { clockChecks } from '../shared/health/clock-checks.js';
@@ -19,6 +20,7 @@ import { doubtCheck } from '../shared/health/doubt-check.js';
 import { EngineChecks } from '../shared/health/engine-checks.js';
 import { feedChecks } from '../shared/health/feed-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../shared/health/health-monitor.js';
+import { reloadCheck } from '../shared/health/reload-check.js';
 import { SourceChecks } from '../shared/health/source-checks.js';
 import { Ingestion } from '../shared/ingest/ingestion.js';
 import { warningsAbout } from '../shared/ingest/receipt-warnings.js';
@@ -33,6 +35,7 @@ import { Processor } from './processor.js';
 
 /** Together with the wait for open requests, this stays under the ten seconds that Docker allows before it kills. */
 const DRAIN_ALERTS_MS = 4 * SECOND_MS;
+const DIGEST_ROW = { table: 'config-digest', key: '' };
 
 /** The default runtime: everything from sources to outputs in one process, on one data folder. */
 export class Embedded implements Runtime {
@@ -45,6 +48,7 @@ export class Embedded implements Runtime {
   private readonly outbox: Outbox;
   private readonly ingestion: Ingestion;
   private readonly health: HealthMonitor;
+  private configDigest: ConfigDigest | undefined;
 
   static async open(host: Host): Promise<Embedded> {
     const config = host.config();
@@ -67,6 +71,7 @@ export class Embedded implements Runtime {
     saved: StateRow[],
   ) {
     this.totals = new Totals(saved);
+    this.configDigest = tableOf<ConfigDigest>(saved, DIGEST_ROW.table).get(DIGEST_ROW.key);
     this.outbox = new Outbox({ state, log: host.log, onFailure: host.onFailure }, saved);
     this.ingestion = new Ingestion(host, this.transport, state, saved, async (records) =>
       warningsAbout(records, engine.feedWarnings()),
@@ -102,6 +107,7 @@ export class Embedded implements Runtime {
         ...sourceChecks.run(ingestion.sources(), this.totals, config, now),
         ...engineChecks.run(coverage, config, now),
         budgetCheck.run(engine.dropped(), now),
+        reloadCheck(host.reloadFailure()),
         doubtCheck(coverage, config),
         ...clockChecks(engine.feedWarnings(), now),
         ...feedChecks(engine.feedWarnings(), config, now),
@@ -148,6 +154,12 @@ export class Embedded implements Runtime {
   private async configure(): Promise<void> {
     const config = this.host.config();
     await this.configureOutputs();
-    await this.transport.send({ entries: [{ kind: 'settings', settings: daemonSettingsOf(config) }] });
+    const time = Date.now();
+    const { digest = this.configDigest, entry } = configChange(config, this.configDigest, time) ?? {};
+    this.configDigest = digest;
+    await this.transport.send({
+      entries: [...(entry ? [entry] : []), { kind: 'settings', settings: daemonSettingsOf(config), time }],
+      checkpoints: [{ ...DIGEST_ROW, value: digest }],
+    });
   }
 }

@@ -22,6 +22,8 @@ export class Daemon {
   private readonly stopHooks: (() => unknown)[] = [];
   private running: { runtime: Runtime; api: FastifyInstance } | undefined;
   private grants: Grant[];
+  /** Whoever asks for a reload sets this, since it may fail before there is a config to give. */
+  reloadFailure: string | undefined;
 
   constructor(
     private config: Config,
@@ -40,6 +42,7 @@ export class Daemon {
       ...this.host,
       config: () => this.config,
       consoleAddress: ownAddress,
+      reloadFailure: () => this.reloadFailure,
       onStop: (hook) => this.stopHooks.push(hook),
     });
     const { backend, tokens, ingestHandler } = runtime;

@@ -12,6 +12,8 @@ export interface Host {
   config(): Config;
   /** Where this process's console is reached, if that is known. A free port is known only from `watch` on. */
   consoleAddress(): string | undefined;
+  /** Why the last reload was refused, until one succeeds. */
+  reloadFailure(): string | undefined;
   /** Registers a shutdown step. The steps run one at a time, in reverse order. */
   onStop(hook: () => unknown): void;
   /** Reports a failure in the background, which stops the daemon. */

@@ -15,6 +15,7 @@ import type { Api, ApiPlugin } from './plugin.js';
 import { bulkRoutes } from './routes/bulk.js';
 import { deliveryRoutes } from './routes/deliveries.js';
 import { eventRoutes } from './routes/events.js';
+import { grantRoutes } from './routes/grants.js';
 import { healthRoutes } from './routes/health.js';
 import { incidentRoutes } from './routes/incidents.js';
 import { metricsRoute } from './routes/metrics.js';
@@ -80,6 +81,7 @@ export function createApi(options: ApiOptions): FastifyInstance {
       for (const add of [incidentRoutes, storeRoutes, eventRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
       bulkRoutes(scope, { backend, ingestHandler, now });
+      grantRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
       sessionRoutes(scope, { backend, ingestHandler, now }, sessions);
       signInRoutes(scope, sessions, log);

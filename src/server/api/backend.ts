@@ -1,3 +1,4 @@
+import type { GrantRecord, GrantType } from '../../../model/grant.js';
 import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
@@ -68,6 +69,8 @@ export interface Backend {
   /** The riskiest first. */
   surfaces(): Promise<SurfaceRecord[]>;
   coverage(): Promise<StoreCoverage[]>;
+  /** The sanctions, stops or claims that are in force at `now`, or will come into force. */
+  grants(type: GrantType, now: number): Promise<GrantRecord[]>;
   status(): Promise<Status>;
   /** Resolves once the entries are durable and `incidentView` reflects them. Submitting one twice is harmless. */
   submit(...entries: TriageEntry[]): Promise<void>;

@@ -43,6 +43,9 @@ export function memoryBackend(engine: Engine, history?: History): Backend {
     incidentView: async () => engine.verdicts,
     surfaces: async () => engine.surfaces(),
     coverage: async () => engine.coverage(),
+    // Finished logs have no present, so what counts is what was in force at their end.
+    grants: async (type) =>
+      engine.grants(type, Math.max(0, ...engine.coverage().map(({ store }) => engine.clockOf(store) ?? 0))),
     status: async () => statusOf(engine),
     submit: async (...entries) => {
       for (const entry of entries) engine.take(entry);

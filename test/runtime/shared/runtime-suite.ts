@@ -21,12 +21,13 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     const folder = folderWith();
     const receiver = await startReceiver();
     const outputs = [{ webhook: receiver.url, ...output }];
-    configure(folder, {
+    const settings = {
       stores: { dav: { sources: [{ push: {} }] } },
       control: [{ push: { token: 'control-token-for-tests' } }],
       outputs,
       ...config(),
-    });
+    };
+    configure(folder, settings);
 
     async function start() {
       const members = processes.map((flags) => launch(folder, ...flags));
@@ -50,6 +51,10 @@ export function runtimeSuite({ config, processes }: Arrangement) {
             const { dav } = (await api.get('/status')).stores;
             return dav.events >= events && dav;
           }),
+        reload(change: object) {
+          configure(folder, { ...settings, ...change });
+          for (const { child } of members) child.kill('SIGHUP');
+        },
         stop: (signal?: NodeJS.Signals) => Promise.all(members.map((member) => member.stop(signal))),
       };
     }
@@ -86,6 +91,37 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     await eventually(() => receiver.of('incident.resolved').length);
     expect(new Set(receiver.of('incident.opened').map(({ id }) => id)).size).toBe(1);
     expect(await second.stop()).toEqual(processes.map(() => 0));
+  });
+
+  it('lists and ends a sanction, reports a failed reload, and alerts on leaving shadow, all of it audited', async () => {
+    const { receiver, start } = await deploy();
+    const { api, get, post, push, reload } = await start();
+    const audit = async (action: string) => (await get(`/audit?action=${action}`)).items;
+    const since = new Date(START).toISOString();
+    await post('/control', { type: 'sanction', time: since, store: 'dav', prefix: '/' });
+    const { id, ...listed } = await eventually(async () => (await get('/sanctions')).items[0]);
+    expect(listed).toMatchObject({ store: 'dav', prefix: '/', author: 'admin', since, until: null });
+    expect((await api.request(`/api/v1/sanctions/${id}`, undefined, {}, 'DELETE')).status).toBe(200);
+    expect((await get('/sanctions')).items).toEqual([]);
+    await eventually(async () => (await audit('sanction.end')).length);
+    expect(await audit('sanction,sanction.end')).toMatchObject([1, 2].map(() => ({ author: 'admin', subject: id })));
+
+    reload({ alertat: 'low' });
+    const failed = await eventually(() => receiver.of('health.reload')[0]);
+    expect(failed.body.data.summary).toContain('alertat: unknown key');
+    const control = [{ push: { token: 'another-secret-for-tests' } }];
+    reload({ control, stores: { dav: { mode: 'shadow', sources: [{ push: {} }] } } });
+    await eventually(() => receiver.of('health.recovered').find(({ body }) => body.data.alert === failed.id));
+    await eventually(async () => (await audit('config')).length === processes.length);
+    expect((await audit('config'))[0]).toMatchObject({ summary: 'changed control and stores.dav.mode' });
+
+    const now = Date.now() + 1000;
+    await push([...boardLines('/shared/', now), ...ordinaryLines(5, now + 40_000)], 'a');
+    const waiting = await eventually(async () => (await get('/incidents?shadow=true')).items[0]);
+    const leftAt = new Date().toISOString();
+    reload({});
+    const { data } = await eventually(() => receiver.of('incident.opened')[0]?.body);
+    expect([data.id, data.alertedAt >= leftAt]).toEqual([waiting.id, true]);
   });
 
   it("makes an ingest token that the store's collector takes, and sends a stray push there", async () => {

@@ -17,7 +17,7 @@ function whoMay(method: string, path: string) {
   if (path.startsWith('/ingest/')) return ['ingest:dav', 'admin'];
   // Only a webhook's secret opens it.
   if (path === '/ci') return [];
-  if (path === '/api/v1/control') return ['control', 'admin'];
+  if (path === '/api/v1/control' || path === '/api/v1/stops/{id}') return ['control', 'admin'];
   if (/^\/api\/v1\/(tokens|sessions)/.test(path)) return ['admin'];
   return method === 'GET' ? ['read', 'triage', 'admin'] : ['triage', 'admin'];
 }

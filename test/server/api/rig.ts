@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { onTestFinished, vi } from 'vitest';
-import { controlRecordSchema } from '../../../model/control.js';
+import { filedRecordSchema } from '../../../model/filed-record.js';
 import { buildInMemoryHistory } from '../../../src/archive/query/open-history.js';
 import { Engine } from '../../../src/engine/engine.js';
 import { createApi } from '../../../src/server/api/api.js';
@@ -40,14 +40,14 @@ export async function rig({ scenario = threeBoards(), backend: more = {}, ...par
     controlSecrets: () => [],
     ingestEvents: vi.fn(async () => receipt),
     countRefusal: vi.fn(async () => {}),
-    ingestControl: vi.fn(async ({ content }) => {
+    ingestControl: vi.fn(async ({ content, author }) => {
       for (const line of content.toString().split('\n').filter(Boolean)) {
-        engine.take({ kind: 'control', record: controlRecordSchema.parse(JSON.parse(line)) });
+        engine.take({ kind: 'control', record: filedRecordSchema.parse(JSON.parse(line)), author });
       }
       return receipt;
     }),
   };
-  const backend = { ...memoryBackend(engine, history), ...more };
+  const backend = { ...memoryBackend(engine, history), grants: async (type, now) => engine.grants(type, now), ...more };
   const api = createApi({
     backend,
     ingestHandler,

@@ -7,7 +7,7 @@ import type { Sanction } from '../../../../model/triage.js';
 const MAX_OFFERED = 32;
 /** With more accounts than this at one place, the offer is for everyone, or the next account would alert again. */
 const MAX_PRINCIPALS = 8;
-/** A sanction cannot be taken back, so one that is filed from an incident always ends. */
+/** One that is filed from an incident always ends, so that it cannot be forgotten. */
 const DEFAULT_LIFE_MS = 90 * DAY_MS;
 /** A stop outranks any sanction. */
 const STOPS = ['stopped-actor', 'stopped-place'];

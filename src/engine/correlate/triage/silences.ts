@@ -1,8 +1,7 @@
 import type { Finding } from '../../../../model/finding.js';
-import { covers } from '../../../../model/path.js';
 import type { Table, Tables } from '../../../../model/state.js';
 import { parseIso, toIso } from '../../../../model/time.js';
-import type { SilenceDecision, SilenceRecord, TriageEntry } from '../../../../model/triage.js';
+import { matchCovers, type SilenceDecision, type SilenceRecord, type TriageEntry } from '../../../../model/triage.js';
 import type { Incidents } from '../incidents.js';
 
 const MAX_SILENCES = 2000;
@@ -43,13 +42,11 @@ export class Silences {
 
   /** The id of a silence that covers the finding. None covers evidence after its `until`, even if no entry ended it. */
   covering(finding: Finding): string | undefined {
+    const { id, store, prefix, sign, lastAt } = finding;
+    const incidentHas = (incident: string): boolean => this.incidents.get(incident)?.findings.includes(id) ?? false;
     return this.inForce.find(
-      ({ match: { incident, store, prefix, detector }, until }) =>
-        (store === undefined || store === finding.store) &&
-        (prefix === undefined || covers(prefix, finding.prefix)) &&
-        (detector === undefined || detector === finding.sign.detector) &&
-        (incident === undefined || this.incidents.get(incident)?.findings.includes(finding.id)) &&
-        finding.lastAt < parseIso(until),
+      ({ match, until }) =>
+        matchCovers(match, { store, prefix, detector: sign.detector }, incidentHas) && lastAt < parseIso(until),
     )?.id;
   }
 

@@ -3,7 +3,7 @@ import type { IncidentRecord } from '../../../../model/records.js';
 import { isAtLeast } from '../../../../model/severity.js';
 import type { Tables } from '../../../../model/state.js';
 import { parseIso, toIso } from '../../../../model/time.js';
-import { type IncidentDecision, SYSTEM_AUTHOR, type TriageEntry } from '../../../../model/triage.js';
+import { type IncidentDecision, isControlDecision, SYSTEM_AUTHOR, type TriageEntry } from '../../../../model/triage.js';
 import type { LiveSettings } from '../../state/live-settings.js';
 import { liveSeverity } from '../grouping.js';
 import type { Incident, Incidents, PendingAlert } from '../incidents.js';
@@ -49,7 +49,7 @@ export class Triage {
     if ('incident' in entry) return this.takeDecision(entry);
     if ('silence' in entry) this.silences.take(entry);
     this.trail.add(entry, 'silence' in entry ? this.silences.get(entry.silence)?.match.incident : undefined);
-    return this.cases.withHeldAlerts().flatMap((id) => this.release(id));
+    return isControlDecision(entry) ? [] : this.cases.withHeldAlerts().flatMap((id) => this.release(id));
   }
 
   /** Takes an incident's new alert, if any, and its findings that have just changed. Returns the alerts to send. */

@@ -10,6 +10,7 @@ import { Outbox } from '../../../outputs/outbox.js';
 import { createOutputs } from '../../../outputs/outputs.js';
 import { HealthMonitor, healthCheckPauseMs } from '../../shared/health/health-monitor.js';
 import { healthAlertId } from '../../shared/health/problem-tracker.js';
+import { reloadCheck } from '../../shared/health/reload-check.js';
 import { repeat } from '../../shared/repeat.js';
 import type { OutboxCommand } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
@@ -71,7 +72,9 @@ export class AlertDispatcher {
     const { services, health, outbox, stage } = this;
     await this.configure();
     const snapshot = await readClusterSnapshot(services);
-    await health.update(this.checks.run(snapshot, services.config(), Date.now()), Date.now());
+    const [reloadFailure] = (await services.shared.reloadFailures.all()).values();
+    const checks = [...this.checks.run(snapshot, services.config(), Date.now()), reloadCheck(reloadFailure)];
+    await health.update(checks, Date.now());
     const report = {
       outputs: outbox.status(),
       problems: health.problems(),

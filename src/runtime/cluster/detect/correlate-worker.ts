@@ -1,5 +1,6 @@
 import type { JournalEntry } from '../../../../model/journal.js';
 import type { StateChange, StateRow } from '../../../../model/state.js';
+import type { TriageEntry } from '../../../../model/triage.js';
 import type { Assignment, ConsumerRecord, OffsetRange } from '../../../adapters/kafka/client.js';
 import { settingsOf, watchedStores } from '../../../config/config.js';
 import { CorrelateStage } from '../../../engine/correlate-stage.js';
@@ -112,6 +113,7 @@ export class CorrelateWorker extends StageWorker {
     if (message.kind === 'report') this.takeReport(message);
     else if (message.kind === 'settings') this.takeEntry(message);
     else if (message.kind === 'triage') this.takeEntry(message.entry);
+    else if (message.kind === 'audit') this.takeAudit(message.entries);
     else await this.dispatcher.execute(message);
   }
 
@@ -120,6 +122,14 @@ export class CorrelateWorker extends StageWorker {
     const { shard, signalled, progress } = report;
     for (const { entry, ...each } of signalled) this.stage.takeReport({ shard, entry, signalled: [each] });
     if (progress) this.stage.takeReport({ shard, entry: progress.entry, signalled: [] });
+  }
+
+  private takeAudit(entries: readonly TriageEntry[]): void {
+    for (const entry of entries) {
+      this.stage.take(entry);
+      this.journal.add(entry);
+      this.isCommitUrgent ||= entry.action !== 'run.claim';
+    }
   }
 
   private takeEntry(entry: JournalEntry): void {

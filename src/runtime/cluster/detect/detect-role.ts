@@ -45,7 +45,7 @@ export class DetectRole {
   /** Settings travel through Kafka, so whichever process owns a stage applies them at the same offset. */
   async reload(): Promise<void> {
     const { producer, topics, config } = this.services;
-    const entry = { kind: 'settings', settings: daemonSettingsOf(config()) };
+    const entry = { kind: 'settings', settings: daemonSettingsOf(config()), time: Date.now() };
     const value = encodeMessage({ entries: [entry] });
     const toShards = topics.partitions.map(({ index }) => ({ topic: topics.events, partition: index, value }));
     await producer.send(

@@ -1,9 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { stopsRuns } from '../../../../model/control.js';
+import { isAudited } from '../../../../model/control.js';
 import type { JournalEntry } from '../../../../model/journal.js';
 import type { StateChange, StateRow } from '../../../../model/state.js';
+import type { TriageEntry } from '../../../../model/triage.js';
 import type { Assignment, ConsumerRecord } from '../../../adapters/kafka/client.js';
 import { settingsOf } from '../../../config/config.js';
+import { auditEntriesOf } from '../../../engine/control/control-audit.js';
 import { isHomeOf, type Partition } from '../../../engine/partition.js';
 import { ShardStage } from '../../../engine/shard-stage.js';
 import { isBacklogCommitDue, type StagedChanges } from '../../shared/commit/commit.js';
@@ -57,23 +59,31 @@ export class ShardWorker extends StageWorker {
     const { journal } = this;
     const { producer, topics } = this.services;
     const reports: Buffer[] = [];
-    let hasStop = false;
+    const audited: TriageEntry[] = [];
+    let isAwaited = false;
     for (const message of messages) {
       const { entries = [], historical = false } = (await this.read(message, topics.events, eventsMessageSchema)) ?? {};
       for (const entry of entries) {
         this.entry = journal.entries;
-        if (this.takeEntry(entry, historical)) journal.add(entry);
-        hasStop ||= entry.kind === 'control' && stopsRuns(entry.record);
+        if (!this.takeEntry(entry, historical)) continue;
+        journal.add(entry);
+        if (entry.kind === 'control' && this.partition.index === 0) audited.push(...auditEntriesOf(entry));
+        isAwaited ||= entry.kind === 'control' && entry.record.type !== 'claim' && isAudited(entry.record);
       }
       this.position.next = message.offset + 1;
       if (this.signalled.length > 0 || message === messages.at(-1)) reports.push(...this.reportsOn(message.offset));
       await yieldToEventLoop();
     }
+    if (audited.length > 0) {
+      reports.push(
+        ...encodeInChunks(audited, { bodyOf: (entries) => ({ kind: 'audit', entries }), onTooLarge: () => {} }),
+      );
+    }
     const records = reports.map((value) => ({ topic: topics.signals, partition: 0, value }));
     await producer.send(records, this.assignment.signal);
     const isBacklog = (this.position.next ?? latest) < latest;
-    // The sender of a stop is waiting to hear whether its run is known.
-    if (!isBacklog) await (hasStop ? this.commit() : this.idle());
+    // The sender of a stop or a sanction is waiting to hear whether its run is known, or to see it listed.
+    if (!isBacklog) await (isAwaited ? this.commit() : this.idle());
     else if (isBacklogCommitDue(this.lastCommit, { entries: journal.entries, at: Date.now() })) await this.commit();
   }
 

@@ -58,12 +58,13 @@ const settingsOutline = z.object({
 export const settingsEntrySchema = z.object({
   kind: z.literal('settings'),
   settings: z.custom<Settings>((value) => settingsOutline.safeParse(value).success, 'expected settings'),
+  time: millisecondsSchema.optional(),
 });
 
 /** A journal entry as the events topic carries it. */
 export const shardEntrySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('events'), events: z.array(eventSchema), latenessMs: z.number(), origin, logged: text }),
-  z.object({ kind: z.literal('control'), record: controlRecordSchema, origin }),
+  z.object({ kind: z.literal('control'), record: controlRecordSchema, author: text, origin }),
   z.object({ kind: z.literal('tick'), store: z.string(), time: millisecondsSchema, isReset: z.boolean().optional() }),
   settingsEntrySchema,
 ]);
@@ -75,5 +76,6 @@ export function toWireEntry(entry: JournalEntry): object {
 
 function toFeedRecord(record: ControlRecord): object {
   const until = 'until' in record && record.until !== undefined ? toIso(record.until) : undefined;
-  return { ...record, time: toIso(record.time), until };
+  const since = 'since' in record && record.since !== undefined ? toIso(record.since) : undefined;
+  return { ...record, time: toIso(record.time), until, since };
 }

@@ -38,6 +38,11 @@ const triageOutline = z.object({
   action: z.enum(ACTIONS),
 });
 
+const triageEntrySchema = z.custom<TriageEntry>(
+  (value) => triageOutline.safeParse(value).success,
+  'expected a triage entry',
+);
+
 const outboxCommandSchema = z.object({
   kind: z.enum(['resend', 'discard']),
   id: z.string(),
@@ -51,9 +56,8 @@ export const signalsMessageSchema = z.discriminatedUnion('kind', [
   reportSchema,
   outboxCommandSchema,
   settingsEntrySchema,
-  z.object({
-    kind: z.literal('triage'),
-    entry: z.custom<TriageEntry>((value) => triageOutline.safeParse(value).success, 'expected a triage entry'),
-  }),
+  z.object({ kind: z.literal('triage'), entry: triageEntrySchema }),
+  /** The correlate stage never sees the control feed, so the first shard tells it what to audit. */
+  z.object({ kind: z.literal('audit'), entries: z.array(triageEntrySchema) }),
 ]);
 export type SignalsMessage = z.output<typeof signalsMessageSchema>;

@@ -25,6 +25,7 @@ import type { OutboxCommand, SignalsMessage } from '../messages/message-schemas.
 import type { Services } from '../services.js';
 import { mergeByKey, readClusterSnapshot } from '../state/cluster-snapshot.js';
 import { CorrelationReader } from '../state/correlation-reader.js';
+import { readGrants } from '../state/read-grants.js';
 
 const ANSWER_TIMEOUT_MS = 20 * SECOND_MS;
 const POLL_MS = 50;
@@ -70,6 +71,7 @@ export function clusterBackend(
     incidentView: correlation,
     surfaces: async () => inventory(await or503(readFolderStats(services())), (await correlation()).all()),
     coverage: async () => (await or503(readClusterSnapshot(services()))).coverage,
+    grants: async (type, now) => or503(readGrants(services(), type, now)),
     status: async () => or503(clusterStatus(services())),
     submit: async (...entries) => {
       const areApplied = async (): Promise<true | undefined> => {

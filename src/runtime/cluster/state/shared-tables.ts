@@ -4,6 +4,7 @@ import type { ResendResult } from '../../../outputs/failed.js';
 import type { OutputStatus } from '../../../outputs/outbox.js';
 import type { StoredSession, StoredToken } from '../../../server/api/backend.js';
 import type { Total } from '../../shared/commit/totals.js';
+import type { ConfigDigest } from '../../shared/config-audit.js';
 import type { HealthProblem } from '../../shared/health/problem-tracker.js';
 
 interface CollectorStatusReport {
@@ -30,6 +31,10 @@ export interface SharedTables {
   answers: SharedTable<ResendResult | string[]>;
   tokens: SharedTable<StoredToken>;
   sessions: SharedTable<StoredSession>;
+  /** The config that each kind of process last had, by its roles and sources. */
+  configs: SharedTable<ConfigDigest>;
+  /** Why a process refused its last reload. The row expires unless the process renews it. */
+  reloadFailures: SharedTable<string>;
 }
 
 export function openSharedTables(redis: RedisClient): SharedTables {
@@ -39,5 +44,7 @@ export function openSharedTables(redis: RedisClient): SharedTables {
     answers: redis.shared('answers'),
     tokens: redis.shared('tokens'),
     sessions: redis.shared('sessions'),
+    configs: redis.shared('configs'),
+    reloadFailures: redis.shared('reload-failures'),
   };
 }

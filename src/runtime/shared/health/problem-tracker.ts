@@ -22,6 +22,7 @@ type ProblemKind =
   | 'overfull'
   | 'uncollected'
   | 'stalled'
+  | 'reload'
   | 'undelivered';
 
 /** These are logged without waiting for `holdMs`: whoever has just edited the config is reading the log now. */
@@ -127,6 +128,7 @@ export function healthAlertId(key: string, now: number): string {
 
 function subject({ problem, store, source }: Pick<HealthCheck, 'problem' | 'store' | 'source'>): string {
   if (problem === 'unjudged' || problem === 'overfull') return 'Detection';
+  if (problem === 'reload') return 'The config';
   if (problem === 'stalled') return 'The cluster';
   if (problem === 'undelivered') return `The output ${source}`;
   return `${store === undefined ? 'The control feed' : `The log of ${store}`}${source ? ` (${source})` : ''}`;

@@ -123,6 +123,7 @@ export class PushHandler implements IngestHandler {
       new StreamParser({ control: true, options }, SOURCE, undefined, MAX_SORTED_RECORDS),
       pushed,
     );
+    for (const entry of entries) if (entry.kind === 'control') entry.author &&= pushed.author ?? entry.author;
     const taken = await this.takeOnce('', pushed, () => {
       const [reject] = receipt.samples;
       if (reject) throw new HttpError(400, `nothing was taken; record ${reject.line}: ${reject.reason}`);

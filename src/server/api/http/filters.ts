@@ -42,6 +42,7 @@ export function matchesIncidentQuery(query: IncidentQuery, incident: IncidentRec
     matchesFilter(query.assignee, incident.assignee ?? '') &&
     matchesFilter(query.assigned, incident.assignee !== null) &&
     matchesFilter(query.alerted, incident.alertedAt !== null) &&
+    matchesFilter(query.shadow, incident.shadow === true) &&
     matchesFilter(query.merged, incident.mergedInto !== undefined) &&
     matchesFilter(query.silenced, incident.silencedBy !== undefined) &&
     overlapsWindow(query, incident.since, incident.lastAt) &&

@@ -37,6 +37,8 @@ export interface PushBody {
   content: Buffer;
   /** An id for deduplication that is the same on each retry. Absent if the sender gave no delivery id or key. */
   delivery?: string;
+  /** The name of the token with which control records were pushed. */
+  author?: string;
   /** Is told the size of the parsed records. It can exceed the content's, since Firehose's hold gzip of their own. */
   onParsed?(bytes: number): void;
 }

@@ -2,6 +2,7 @@ import { citedWindow } from '../../../archive/query/window.js';
 import type { Backend } from '../backend.js';
 import { abortOnDisconnect } from '../http/disconnect.js';
 import { decodeCursor } from '../http/pagination.js';
+import { placeParam } from '../http/place-param.js';
 import { type Api, requires, V1 } from '../plugin.js';
 import { eventPageSchema, eventQuerySchema } from '../schemas/events.js';
 import { requireIncident } from './incidents.js';
@@ -22,8 +23,7 @@ export function eventRoutes(api: Api, backend: Backend): void {
         query.incident === undefined ? undefined : requireIncident(await backend.incidentView(), query.incident);
       const cited = incident && citedWindow(incident);
       const { from = cited?.from, to = cited?.to } = query;
-      const places =
-        store === undefined && prefix === undefined ? incident?.places : [{ store, prefix: prefix ?? '/' }];
+      const places = store === undefined && prefix === undefined ? incident?.places : [placeParam(query)];
 
       const skipped = Number(decodeCursor(query.cursor, 'events')) || 0;
       const wanted = { from, to, places, actor, contains, ops, outcomes };

@@ -39,10 +39,10 @@ export function pushRoutes(api: Api, context: PushContext): void {
   // Bodies stay raw: shippers send any content type, and a signature covers the exact bytes.
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   const admission = new Admission(ingestHandler);
-  const takeControl = (headers: IncomingHttpHeaders, body: Buffer): Promise<PushReceipt> =>
+  const takeControl = (headers: IncomingHttpHeaders, body: Buffer, author?: string): Promise<PushReceipt> =>
     admission.take(
       (maxBytes) => readPushBody(headers, body, now(), maxBytes),
-      (pushed) => ingestHandler.ingestControl(pushed),
+      (pushed) => ingestHandler.ingestControl({ ...pushed, author }),
     );
 
   // Not under /api/v1, where everything needs a bearer token: GitHub cannot send one.
@@ -105,6 +105,6 @@ export function pushRoutes(api: Api, context: PushContext): void {
       },
       onRequest: async (request, reply) => admission.open(request, reply, 'control'),
     },
-    async ({ headers, body }) => takeControl(headers, body ?? EMPTY_BODY),
+    async ({ headers, body, caller }) => takeControl(headers, body ?? EMPTY_BODY, caller.name),
   );
 }

@@ -1,6 +1,10 @@
-import { prefixSchema } from '../../../../model/control.js';
 import { DAY_MS } from '../../../../model/time.js';
-import { type SilenceRecord, silenceRecordSchema } from '../../../../model/triage.js';
+import {
+  type ListedSilence,
+  listedSilenceSchema,
+  type SilenceRecord,
+  silenceRecordSchema,
+} from '../../../../model/triage.js';
 import { formatSpan } from '../../../../model/wording.js';
 import { matchesFilter } from '../http/filters.js';
 import { HttpError, orNotFound } from '../http/http-error.js';
@@ -9,6 +13,7 @@ import { IdempotentCommand } from '../idempotent-command.js';
 import { type Api, type RouteContext, requires, V1 } from '../plugin.js';
 import { idParams, pageSchema } from '../schemas/common.js';
 import { silenceBodySchema, silenceQuerySchema } from '../schemas/triage.js';
+import { withMatches, withPlainPlace } from '../silence-matching.js';
 import { requireMergeTarget } from './incidents.js';
 import { assertStoresExist } from './stores.js';
 
@@ -43,11 +48,12 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
       tags,
       summary: 'List silences, newest first',
       querystring: silenceQuerySchema,
-      response: { 200: pageSchema(silenceRecordSchema) },
+      response: { 200: pageSchema(listedSilenceSchema) },
     }),
     async ({ query }) => {
       const wanted = (await all()).filter((silence) => matchesFilter(query.active, isActive(silence)));
-      return paginate(wanted, query, 'silences', ({ since, id }) => `${since} ${id}`);
+      const page = paginate(wanted, query, 'silences', ({ since, id }) => `${since} ${id}`);
+      return { ...page, items: withMatches(page.items, await backend.incidentView()) };
     },
   );
 
@@ -58,7 +64,7 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
       tags,
       summary: 'Create a silence, which holds back the alerts of matching findings for a time',
       body: silenceBodySchema,
-      response: { 201: silenceRecordSchema },
+      response: { 201: listedSilenceSchema },
     }),
     async (request, reply) => {
       const command = new IdempotentCommand(backend, request, now());
@@ -68,13 +74,13 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
         if ((await all()).filter(isActive).length >= MAX_ACTIVE_SILENCES) {
           throw new HttpError(409, `${MAX_ACTIVE_SILENCES} silences are in force; end some first`);
         }
-        const match = { ...request.body.match };
+        const match = { ...withPlainPlace(request.body.match) };
         await assertStoresExist(backend, [match]);
         match.incident &&= requireMergeTarget(await backend.incidentView(), match.incident).id;
-        match.prefix &&= prefixSchema.parse(match.prefix);
         await command.submit({ action: 'silence', silence, match, until, note: request.body.reason });
       }
-      return reply.code(201).send(await one(silence));
+      const [listed] = withMatches([await one(silence)], await backend.incidentView());
+      return reply.code(201).send(listed as ListedSilence);
     },
   );
 

@@ -3,6 +3,7 @@ import { parseIso } from '../../../../model/time.js';
 import { type AuditRecord, auditRecordSchema, type IncidentDecision, type Sanction } from '../../../../model/triage.js';
 import { withExpiry } from '../../../engine/correlate/triage/sanctions.js';
 import { hasRight } from '../auth/tokens.js';
+import { assertFileable, endSanctionsOf } from '../grant-register.js';
 import { matchesFilter, matchesSearch, overlapsWindow } from '../http/filters.js';
 import { authError, HttpError } from '../http/http-error.js';
 import { paginate, sortableNumber } from '../http/pagination.js';
@@ -29,7 +30,9 @@ const SUMMARIES: Record<TriageAction, string> = {
 
 const distinct = (names: (string | null)[]): string[] => [...new Set(names)].filter((name) => name !== null).sort();
 
-export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteContext): void {
+export function triageRoutes(api: Api, context: RouteContext): void {
+  const { backend, ingestHandler, now } = context;
+
   /** Checks that the caller can file these sanctions. Returns them with their expiry. */
   async function checkSanctions(
     sanctions: Sanction[],
@@ -40,6 +43,7 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
     if (!hasRight(caller, 'control')) throw authError(true, 'the control right too, to file a sanction');
     if (!ingestHandler) throw new HttpError(409, 'no log is being watched here; put the sanction in the config');
     await assertStoresExist(backend, sanctions);
+    sanctions.forEach(assertFileable);
     const filed = sanctions.map((sanction) => withExpiry(sanction, time, lifeMs));
     if (!filed.every(({ until }) => parseIso(until) > time)) {
       throw new HttpError(400, 'until: expected an ISO 8601 time in the future');
@@ -48,10 +52,10 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
   }
 
   /** Files a decision's sanctions as control records, as if the orchestrator had pushed them. A repeat counts once. */
-  async function fileSanctions({ sanctions = [], time }: AuditRecord, delivery: string): Promise<void> {
+  async function fileSanctions({ sanctions = [], time, author }: AuditRecord, delivery: string): Promise<void> {
     if (sanctions.length === 0) return;
     const lines = sanctions.map((sanction) => JSON.stringify({ type: 'sanction', time, ...sanction }));
-    await ingestHandler?.ingestControl({ kind: 'lines', content: Buffer.from(lines.join('\n')), delivery });
+    await ingestHandler?.ingestControl({ kind: 'lines', content: Buffer.from(lines.join('\n')), delivery, author });
   }
 
   for (const action of Object.keys(SUMMARIES) as TriageAction[]) {
@@ -87,6 +91,7 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
           throw new HttpError(409, staleMessage(requireMergeTarget(after, incident.id)));
         // Only now, so that a decision that was refused blinds nothing.
         if (record) await fileSanctions(record, command.key);
+        if (record?.endSanctions) await endSanctionsOf(context, incident.id, record);
         return incidentDetail(after, request.params.id);
       },
     );
@@ -109,7 +114,7 @@ export function triageRoutes(api: Api, { backend, ingestHandler, now }: RouteCon
       const wanted = view
         .audit(incident)
         .filter(({ author, time }) => matchesFilter(query.author, author) && overlapsWindow(query, time))
-        .filter(({ action }) => query.action?.includes(action) ?? true)
+        .filter(({ action }) => query.action?.includes(action) ?? action !== 'run.claim')
         .filter(({ author, summary, note = '', incident = '' }) =>
           matchesSearch(query.q, () => [author, summary, note, incident]),
         );

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { prefixSchema } from '../../../../model/control.js';
+import { MAX_PREFIX_CHARS } from '../../../../model/control.js';
 import { OPS, OUTCOMES } from '../../../../model/event.js';
 import { eventRecordSchema } from '../../../../model/records.js';
 import { timeSchema } from '../../../../model/time.js';
@@ -10,7 +10,11 @@ export const eventQuerySchema = pageQuerySchema.extend({
   from: timeSchema.optional().describe('Only events at or after this ISO 8601 time.'),
   to: timeSchema.optional().describe('Only events at or before this ISO 8601 time.'),
   store: z.string().optional().describe('Only events in this store.'),
-  prefix: prefixSchema.optional().describe('Only events in this folder or below it.'),
+  prefix: z
+    .string()
+    .max(MAX_PREFIX_CHARS)
+    .optional()
+    .describe('Only events in this folder or below it: /PATH or STORE:/PATH.'),
   actor: z.string().optional().describe('Only events by this run, principal, address or `principal@address`.'),
   q: z.string().optional().describe('Only events with this text in the path or destination. Case is ignored.'),
   op: listFilter(z.enum(OPS)).describe('Only these operations, separated by commas.'),

@@ -21,6 +21,7 @@ export const incidentQuerySchema = pageQuerySchema.extend({
   assignee: z.string().optional().describe('Only incidents assigned to this name. Empty for unassigned ones.'),
   assigned: booleanFilter.describe('Only incidents that are (true) or are not (false) assigned to someone.'),
   alerted: booleanFilter.describe('Only incidents that have (true) or have not (false) reached the alerting severity.'),
+  shadow: booleanFilter.describe('Only incidents that would (true) or would not (false) alert but for shadow mode.'),
   merged: booleanFilter.describe('Only incidents that were (true) or were not (false) merged into another.'),
   q: z
     .string()

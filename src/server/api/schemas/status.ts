@@ -100,6 +100,7 @@ export const storeRecordSchema = storeStatusSchema
         actors: count,
         identified: z.object({ run: count, account: count, address: count, none: count }),
         isGoverned: z.boolean(),
+        isSanctioned: z.boolean().default(false).describe('A sanction for everyone covers the whole store.'),
         hasFeed: z.boolean(),
         hasWork: z.boolean(),
         // These three have defaults because a cluster worker of the first release does not report them.

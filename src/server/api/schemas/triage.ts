@@ -29,7 +29,9 @@ export const triageBodySchemas = {
       .describe("Sanctions to file, such as the incident's `offeredSanctions`. This also needs the control right."),
     for: durationSchema.optional().describe('How long those of the sanctions last that have no `until`, such as 30d.'),
   }),
-  reopen: caseChangeSchema,
+  reopen: caseChangeSchema.extend({
+    endSanctions: z.boolean().optional().describe('Also end the sanctions that were filed by marking it as benign.'),
+  }),
 };
 export type TriageAction = keyof typeof triageBodySchemas;
 export type TriageBody<Action extends TriageAction> = z.input<(typeof triageBodySchemas)[Action]>;
@@ -49,7 +51,6 @@ export const silenceBodySchema = z
   .strictObject({
     match: silenceMatchSchema
       .refine((match) => Object.keys(match).length > 0, 'needs an incident, a store or a detector')
-      .refine(({ store, prefix }) => prefix === undefined || store !== undefined, 'a prefix needs its store')
       .describe('Which findings to silence: those that match every field given.'),
     ...silenceFields,
   })
@@ -63,7 +64,9 @@ export const silenceQuerySchema = pageQuerySchema.extend({
 export const auditQuerySchema = pageQuerySchema.extend({
   incident: z.string().optional().describe('Only changes to this incident and to those merged into it.'),
   author: z.string().optional().describe('Only changes made with the token of this name.'),
-  action: listFilter(z.enum(ACTIONS)).describe('Only these actions, separated by commas.'),
+  action: listFilter(z.enum(ACTIONS)).describe(
+    'Only these actions, separated by commas. By default all but `run.claim`.',
+  ),
   q: z
     .string()
     .optional()
