@@ -6,7 +6,11 @@ import { markSchema } from './mark.js';
 import { holderFault, type PrefixUse, prefixFault, principalFault } from './pattern-faults.js';
 import { protocolSchema } from './protocol.js';
 import { SEVERITIES } from './severity.js';
-import { durationSchema, MINUTE_MS } from './time.js';
+import { DAY_MS, durationSchema, MINUTE_MS } from './time.js';
+
+export const DEFAULT_FORGET_AFTER_MS = 60 * DAY_MS;
+/** A late log may ask about the last two days. */
+const MIN_FORGET_AFTER_MS = 2 * DAY_MS;
 
 /** Text that is refused if it has a fault, with the fault as the message. */
 function faultless(faultOf: (text: string) => string | undefined): z.ZodString {
@@ -61,6 +65,11 @@ export const settingsSchema = z.object({
   feedSilence: durationSchema
     .default(5 * MINUTE_MS)
     .describe('After this long without a record, a feed that sends heartbeats counts as silent.'),
+  forgetAfter: z
+    .union([durationSchema, z.literal('off')], { error: 'expected a duration such as 60d, or off' })
+    .refine((value) => value === 'off' || value >= MIN_FORGET_AFTER_MS, 'expected at least 2d')
+    .default(DEFAULT_FORGET_AFTER_MS)
+    .describe('Runs that ended, and traces that nobody wrote or picked up, are forgotten after this much event time.'),
   fleet: fleetSchema.optional().describe('Who the agent runs are. Runs that the control feed names need no entry.'),
   marks: z
     .array(markSchema)

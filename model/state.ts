@@ -16,6 +16,23 @@ export interface StateRow {
 /** A row that changed; one that is gone has no value. */
 export type StateChange = Omit<StateRow, 'value'> & { value?: unknown };
 
+/**
+ * How a table forgets. A row is old once it has not changed since the horizon, and an old row goes unless the rule keeps
+ * it. The horizon is an event time.
+ */
+export interface AgeRule<Value, Key> {
+  /** Asked once a day of each old row. It must change nothing. */
+  stays?(value: Value, key: Key, horizon: number): boolean;
+  /** The keys of more rows that stay. Asked at most once a day. */
+  spared?(horizon: number): ReadonlySet<Key>;
+  /** Gets the rows that went, oldest first. */
+  onAged?(rows: [Key, Value][], horizon: number): void;
+  /** For facts that are set once and then only read. Nothing but the judging of an act may read such a table. */
+  isRenewedByReads?: boolean;
+  /** No verdict depends on it. State that is never saved, as in `scan`, keeps it for a report on all of the input. */
+  isForReports?: boolean;
+}
+
 /** A bounded map that is saved with the engine's state. */
 export interface Table<Value, Key = string> {
   readonly size: number;
@@ -25,6 +42,8 @@ export interface Table<Value, Key = string> {
   delete(key: Key): void;
   /** In no particular order. */
   values(): Iterable<Value>;
+  /** Call this as the table is opened. With no rule, only the budget drops rows. */
+  setAgeRule(rule: AgeRule<Value, Key> | undefined): void;
 }
 
 /** A compact encoding for a table's saved values. A restored value is unpacked only when it is first read. */

@@ -38,3 +38,6 @@ export const durationSchema = /* @__PURE__ */ z
     const [, amount, unit = ''] = DURATION.exec(text) ?? [];
     return Math.round(Number(amount) * (UNIT_MS[unit] ?? 0));
   });
+
+/** The number of a time's day in UTC. */
+export const dayOf = (time: number): number => Math.floor(time / DAY_MS);

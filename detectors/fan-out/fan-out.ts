@@ -107,6 +107,7 @@ export const fanOut: Detector<'fan-out'> = {
       Math.min(3, arrivals.length),
     );
     const members = tables.openByHash<1>('fan-out-members', MAX_MEMBERS);
+    members.setAgeRule({ isRenewedByReads: true });
     const counts = new WeakMap<SurfaceGrowth, Newcomers>();
 
     return (act: Act) => {

@@ -43,6 +43,7 @@ export class CacheFills {
   constructor(tables: Tables) {
     this.times = tables.openByHash('relay-fills', MAX_ROWS);
     this.fillers = tables.openByHash('relay-fillers', MAX_ROWS);
+    this.fillers.setAgeRule({ isRenewedByReads: true });
   }
 
   onMiss(act: Act): void {

@@ -30,6 +30,7 @@ export class InferredReads {
 
   constructor(tables: Tables) {
     this.loggedLooks = tables.openByHash('relay-shown-reads', MAX_SPACES);
+    this.loggedLooks.setAgeRule({ isRenewedByReads: true });
     this.overwrites = tables.openByHash('relay-overwrites', MAX_FOLDERS);
   }
 

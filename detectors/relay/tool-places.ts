@@ -31,6 +31,7 @@ export class ToolPlaces {
 
   constructor(private readonly context: Pick<ShardContext<'relay'>, 'tables' | 'settings'>) {
     this.seen = context.tables.openByHash('relay-tool-places', MAX_PLACES);
+    this.seen.setAgeRule({ isRenewedByReads: true });
   }
 
   /** Remembers the folder of a write that matches a tool with companion entries. */

@@ -50,6 +50,8 @@ const placeKey = ({ store, prefix }: Place): string => keyOf(store, prefix);
  */
 export function correlateReturns(context: CorrelateContext<'resurrection'>): Correlator<ReturnHint> {
   const teardowns = context.tables.open<Teardown>('teardowns', MAX_TEARDOWNS);
+  // Its `memory` is counted on the clock of whichever store the board returns to, which may be far behind.
+  teardowns.setAgeRule(undefined);
   const longNames = context.tables.open<LongName[]>('long-names', MAX_PLACES);
   const exchanges = context.tables.open<Exchange>('exchange-turns', MAX_PLACES);
 

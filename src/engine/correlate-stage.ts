@@ -3,7 +3,7 @@ import type { AnyDetector } from '../../model/detector.js';
 import type { JournalEntry } from '../../model/journal.js';
 import type { Alert } from '../../model/records.js';
 import type { Settings } from '../../model/settings.js';
-import type { Signal, SignalBatch } from '../../model/signal.js';
+import type { ReleaseTime, Signal, SignalBatch } from '../../model/signal.js';
 import type { StateRow, Table } from '../../model/state.js';
 import { auditEntriesOf } from './control/control-audit.js';
 import { CorrelationState } from './correlate/correlation-state.js';
@@ -39,13 +39,16 @@ export class CorrelateStage extends StatefulStage {
 
   /** Takes settings and triage, and audits control records. Other entries are the shard stage's. */
   take(entry: JournalEntry): void {
-    if (entry.kind === 'settings') this.alerts.push(...this.verdicts.configure(entry.settings, entry.time));
-    else if (entry.kind === 'control') for (const each of auditEntriesOf(entry)) this.verdicts.triage(each);
+    if (entry.kind === 'settings') {
+      this.dropStoresMissingFrom(entry.settings);
+      this.alerts.push(...this.verdicts.configure(entry.settings, entry.time));
+    } else if (entry.kind === 'control') for (const each of auditEntriesOf(entry)) this.verdicts.triage(each);
     else if (entry.kind === 'triage') this.alerts.push(...this.verdicts.triage(entry));
   }
 
   /** Takes the signals of one event. */
-  takeSignals(signals: readonly Signal[]): void {
+  takeSignals(signals: readonly Signal[], { store, at }: ReleaseTime): void {
+    this.ageClock.observe(store, at);
     this.alerts.push(...this.verdicts.take(signals));
   }
 
@@ -57,7 +60,7 @@ export class CorrelateStage extends StatefulStage {
 
   /** Takes the queued signals in order of release time, up to the time given for each store; by default all. */
   release(until: (store: string) => number = () => Number.POSITIVE_INFINITY): void {
-    for (const { signals } of this.queue.release(until)) this.takeSignals(signals);
+    for (const batch of this.queue.release(until)) this.takeSignals(batch.signals, batch);
   }
 
   /** The last entry that a shard has reported on, or -1. */

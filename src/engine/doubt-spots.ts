@@ -12,7 +12,7 @@ export const DOUBT_SPOTS: Record<Doubt, DetectorBlindSpot & { detector: Detector
   'forgotten-claims': {
     detector: 'unclaimed-write',
     extent: 'partly',
-    why: "claims were dropped to stay in budget, so their holders' writes are not judged",
+    why: "claims were dropped to stay in budget, or the log is older than forgetAfter, so their holders' writes are not judged",
     fix: 'End each run with run.end, and use one claim with {run} in place of one for each run.',
   },
   'forgotten-sanctions': {
@@ -30,7 +30,7 @@ export const DOUBT_SPOTS: Record<Doubt, DetectorBlindSpot & { detector: Detector
   'forgotten-runs': {
     detector: 'unclaimed-write',
     extent: 'partly',
-    why: 'runs were dropped to stay in budget, so writes that may be theirs are not judged',
+    why: 'runs were dropped to stay in budget, or the log is older than forgetAfter, so writes that may be theirs are not judged',
     fix: 'End each run with run.end, and give runs addresses of their own.',
   },
 };

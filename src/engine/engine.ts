@@ -39,7 +39,7 @@ export class Engine {
     this.shard = new ShardStage(settings, rows, {
       detectors,
       onAct,
-      send: (signals) => this.correlate.takeSignals(signals),
+      send: (signals, releasedAt) => this.correlate.takeSignals(signals, releasedAt),
     });
   }
 

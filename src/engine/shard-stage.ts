@@ -146,6 +146,7 @@ export class ShardStage extends StatefulStage {
 
   private configure(settings: Settings): void {
     this.control.presence.configure(this.settings, settings);
+    this.dropStoresMissingFrom(settings);
     this.config.replace(settings);
   }
 
@@ -157,7 +158,11 @@ export class ShardStage extends StatefulStage {
   }
 
   private tick({ store, time, isReset }: TickEntry): void {
-    if (this.buffers.now(store) === undefined) return;
+    if (this.buffers.now(store) === undefined) {
+      // A shard that has had no event of the store ages with the shards that have.
+      this.age(store, time);
+      return;
+    }
     const buffer = this.buffers.of(store);
     buffer.tick(time, this.latenessOf(buffer), isReset);
     this.release(buffer);
@@ -165,6 +170,18 @@ export class ShardStage extends StatefulStage {
 
   private release(buffer: ReorderBuffer<QueueItem>): void {
     buffer.release(this.latenessOf(buffer), this.awaitsClaim, this.process);
+    const { store, now } = buffer.state;
+    if (now !== null) this.age(store, now);
+  }
+
+  private age(store: string, time: number): void {
+    if (!this.ageClock.hasStarted) {
+      // The first release saved its stores' clocks. The latest goes first, so that no day is counted twice.
+      const clocks = this.buffers.stores().map((each) => ({ each, now: this.buffers.of(each).state.now }));
+      for (const { each, now } of clocks.sort((a, b) => (b.now ?? 0) - (a.now ?? 0)))
+        if (now !== null) this.ageClock.observe(each, now);
+    }
+    this.ageClock.observe(store, time);
   }
 
   private latenessOf({ state }: ReorderBuffer<QueueItem>): number {

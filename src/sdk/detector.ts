@@ -108,6 +108,8 @@ const reportSchema = z.object({
 /** Stores copies, so that a value is the same before and after a restart, whatever the detector does with it. */
 function tableIn<Value>(tables: Tables, name: string, maxRows: number): Table<Value> {
   const rows = tables.open<string>(name, parseOrThrow(z.int().min(1).max(MAX_ROWS), maxRows, `the rows of ${name}`));
+  // Plugins were promised that only the budget drops a row.
+  rows.setAgeRule(undefined);
   return {
     get(key) {
       const json = rows.get(key);

@@ -27,6 +27,7 @@ export class ClientTracker {
 
   constructor(tables: Tables) {
     this.spaces = tables.openByHash('score-clients', MAX_SPACES);
+    this.spaces.setAgeRule({ isRenewedByReads: true });
   }
 
   observe(act: Act): ClientVariety {

@@ -54,7 +54,11 @@ export class ControlState implements FleetView {
     tables: Tables,
     private readonly settings: () => Settings,
   ) {
-    this.runs = new Runs(tables, (lives) => this.forgetRuns(lives));
+    this.runs = new Runs(
+      tables,
+      (lives) => this.forgetRuns(lives),
+      (principal) => this.stops.wasEverStopped(principal),
+    );
     this.doubts = new Doubts(tables);
     this.identities = new Identities(tables, this.runs);
     this.warnings = new FeedWarnings(tables);
@@ -162,7 +166,8 @@ export class ControlState implements FleetView {
   /** Whether the actor is a run that has ended or been stopped. Of any other actor this is not known. */
   hasEnded(actor: Actor, time: number): boolean {
     const life = this.runs.lifeOf(actor, time);
-    return life !== undefined && (hasEnded(life, time) || wasStopped(life, time));
+    if (!life) return this.permissions.forgottenRuns.hasEnded(actor);
+    return hasEnded(life, time) || wasStopped(life, time);
   }
 
   stoppedAt(actor: Actor, event: Event): number | undefined {

@@ -36,6 +36,8 @@ export class FeedActivity {
     this.table = tables.open('feed', 1);
     this.hourlyStarts = tables.open('starts', MAX_HOURS);
     this.reports = tables.open('work', MAX_WORKERS);
+    this.hourlyStarts.setAgeRule({ stays: (_, hour, horizon) => Number(hour) * HOUR_MS >= horizon });
+    this.reports.setAgeRule({ stays: (reports, _, horizon) => reports.some(([time]) => time >= horizon) });
   }
 
   private get row(): FeedRow | undefined {

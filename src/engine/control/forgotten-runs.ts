@@ -1,4 +1,4 @@
-import { type Actor, namesOf, runNameOf } from '../../../model/actor.js';
+import { type Actor, isRun, namesOf, runNameOf } from '../../../model/actor.js';
 import type { Event } from '../../../model/event.js';
 import { lastSegmentOf } from '../../../model/path.js';
 import type { Tables } from '../../../model/state.js';
@@ -24,6 +24,11 @@ export class ForgottenRuns {
     // Runs with addresses often share an account, which then says nothing about any one of them.
     const subjects = [lastSegmentOf(run), ...(hasAddress ? addresses : principals)];
     for (const subject of subjects) this.forgotten.add(SCOPE, subject, { from });
+  }
+
+  /** For an actor that is no known run. If the feed once named it, it is among the ended runs that were dropped. */
+  hasEnded(actor: Actor): boolean {
+    return isRun(actor) && !actor.namedBy && this.forgotten.hasPast(SCOPE);
   }
 
   /** For an actor that is no known run. */

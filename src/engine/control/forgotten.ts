@@ -27,7 +27,7 @@ const covers = (gap: Gap | undefined, time: number): gap is Gap =>
   gap !== undefined && gap.from <= time && time < (gap.until ?? NEVER);
 
 /**
- * Notes what a full table has dropped, so that a lookup that finds nothing can tell "no" from "not known any more".
+ * Notes what a table has dropped, for its budget or for age, so that a lookup that finds nothing can tell "no" from "not known any more".
  * A note is about one subject, such as a holder. When the notes fill up too, they merge into one for their whole scope.
  */
 export class Forgotten {
@@ -59,6 +59,10 @@ export class Forgotten {
   addPast(scope: string, { from, until }: Required<Period>): void {
     const key = keyOf(scope, 'past');
     this.scopes.set(key, joined(this.scopes.get(key), { from, until, latest: from }));
+  }
+
+  hasPast(scope: string): boolean {
+    return this.scopes.get(keyOf(scope, 'past')) !== undefined;
   }
 
   /** Whether something about the subject at this time may have been dropped. `since` is when the subject came to be. */

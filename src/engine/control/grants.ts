@@ -161,9 +161,18 @@ export class Grants {
       if (this.lastUseOf(holder, spansOf(row)) <= this.now) return 0;
       return runOfHolder(holder) === undefined ? 2 : 1;
     };
-    return tables.open<Row>(name, MAX_GRANTS, priority, (rows) => {
+    const forgetAll = (rows: [string, Row][]): void => {
       for (const [key, row] of rows) this.forget(key, spansOf(row), true);
+    };
+    const table = tables.open<Row>(name, MAX_GRANTS, priority, forgetAll);
+    table.setAgeRule({
+      stays: (row, key, horizon) => this.lastUseOf(partsOf(key)[1], spansOf(row)) > horizon,
+      onAged: (rows, horizon) => {
+        this.now = horizon;
+        forgetAll(rows);
+      },
     });
+    return table;
   }
 
   /** With `isBulk`, spans that are over leave one note for their whole store. */

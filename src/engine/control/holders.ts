@@ -5,6 +5,7 @@ import { CLOCK_SLACK_MS, hasEnded, MAX_RUNS, type RunLife, wasStopped } from './
 
 const MAX_HOLDERS = 64;
 const OVERFLOW_MEMORY_MS = DAY_MS;
+const PRINCIPAL_KEY = keyOf('principal', '');
 
 /** `name` is the last part of a run's name, by which a log may call it: `g-3` for `evals/g-3`. */
 type Held = 'address' | 'principal' | 'name';
@@ -23,12 +24,20 @@ export class Holders {
   constructor(
     tables: Tables,
     private readonly lifeAt: (run: string, time: number) => RunLife | undefined,
+    isStopped: (principal: string) => boolean,
   ) {
     this.holdings = tables.open('holders', 3 * MAX_RUNS, (holdings) =>
       Number(holdings.some((holding) => this.isHeld(holding))),
     );
     this.overflows = tables.open('crowds', MAX_RUNS);
     this.past = new PastHoldings(tables);
+    this.holdings.setAgeRule({
+      // A later holder lifts the stop of a principal, so that row is needed for as long as the stop is.
+      stays: (holdings, key) =>
+        holdings.some((holding) => this.lifeIn(holding)) ||
+        (key.startsWith(PRINCIPAL_KEY) && isStopped(key.slice(PRINCIPAL_KEY.length))),
+    });
+    this.overflows.setAgeRule({ stays: ({ last }, _, horizon) => last + OVERFLOW_MEMORY_MS >= horizon });
   }
 
   add(kind: Held, value: string, run: string, since: number): void {
@@ -56,11 +65,13 @@ export class Holders {
 
   /** The lives that held it at a time. */
   at(kind: Held, value: string, time: number): RunLife[] {
-    const lives = this.around(keyOf(kind, value), time)?.flatMap((holding) => this.lifeIn(holding) ?? []) ?? [];
+    const holdings = this.around(keyOf(kind, value), time) ?? [];
+    const lives = holdings.flatMap((holding) => this.lifeIn(holding) ?? []);
     if (lives.length === 0) return lives;
     const latest = lives.findLast((life) => life.start <= time);
+    // The run that took it may have been forgotten since, so this asks the holdings and not the lives.
     const isTaken = ({ start, stop = 0, end = stop }: RunLife): boolean =>
-      (latest?.start ?? 0) > start && (latest?.start ?? 0) >= Math.min(stop, end);
+      holdings.some(([, since]) => since > start && since >= Math.min(stop, end) && since <= time);
     // A stopped run keeps its address, even after its end, until another run takes it. A run that has no address keeps
     // its principal in the same way.
     const exact = lives.filter((life) =>

@@ -36,6 +36,8 @@ export class PastHoldings {
   constructor(tables: Tables) {
     this.hours = tables.open('past-holders', MAX_RUNS / 5);
     this.extents = tables.open('past-holder-extents', MAX_RUNS);
+    this.hours.setAgeRule({ stays: ({ hour }, _, horizon) => hour >= hourOf(horizon) });
+    this.extents.setAgeRule({ stays: ({ until }, _, horizon) => until >= horizon });
   }
 
   add(key: string, holding: Holding, end: number): void {

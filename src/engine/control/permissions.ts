@@ -31,7 +31,7 @@ const ANY_PATH = '/\0/\0';
 export class Permissions {
   readonly claims: PatternGrants;
   readonly sanctions: PatternGrants;
-  private readonly forgottenRuns: ForgottenRuns;
+  readonly forgottenRuns: ForgottenRuns;
 
   constructor(
     tables: Tables,

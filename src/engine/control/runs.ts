@@ -31,7 +31,7 @@ export class Runs {
   /** Each principal by its fingerprint. It may be the id of an access key, of which events hold no more. */
   private readonly keyIds: Table<string>;
 
-  constructor(tables: Tables, onEvicted: (lives: RunLife[]) => void) {
+  constructor(tables: Tables, onEvicted: (lives: RunLife[]) => void, isStopped: (principal: string) => boolean) {
     this.lives = tables.open('runs', MAX_RUNS, priorityOf, (rows) => onEvicted(rows.flatMap(([, lives]) => lives)));
     this.unstarted = tables.open(
       'unstarted-runs',
@@ -40,10 +40,21 @@ export class Runs {
       (rows) => onEvicted(rows.flatMap(([, life]) => (life.stop === undefined ? [] : { ...life, start: life.stop }))),
     );
     this.logged = tables.open('logged-runs', MAX_RUNS, ({ namedBy }) => Number(namedBy === 'log'));
-    this.holders = new Holders(tables, (run, time) => this.startedLifeAt(run, time));
+    this.holders = new Holders(tables, (run, time) => this.startedLifeAt(run, time), isStopped);
     this.keyIds = tables.open('key-ids', MAX_RUNS, (principal) =>
       Number(this.withPrincipal([principal], Number.MAX_SAFE_INTEGER).length > 0),
     );
+    this.lives.setAgeRule({
+      stays: (lives, _, horizon) => lives.some((life) => stands(life, horizon)),
+      onAged: (rows) => onEvicted(rows.flatMap(([, lives]) => lives)),
+    });
+    this.unstarted.setAgeRule({
+      // The run may have started since, and its claims are then its own.
+      stays: (life, run, horizon) => stands(life, horizon) || this.lives.get(run) !== undefined,
+      onAged: (rows) => onEvicted(rows.map(([, life]) => life)),
+    });
+    this.logged.setAgeRule({});
+    this.keyIds.setAgeRule({ stays: (principal) => this.holders.all('principal', principal).length > 0 });
   }
 
   /** Whether a start with this name and id was taken before. */
@@ -246,6 +257,9 @@ export class Runs {
 }
 
 const byName = (a: RunLife, b: RunLife): number => (a.run < b.run ? -1 : Number(a.run > b.run));
+
+/** A run that lives, or that must not act again, is never too old. */
+const stands = (life: RunLife, horizon: number): boolean => life.stop !== undefined || !hasEnded(life, horizon);
 
 /** Runs that ended are dropped first, then those that were stopped, and live ones last. */
 function priorityOf(lives: RunLife[]): number {

@@ -79,6 +79,10 @@ export class Stops {
     for (const [group, spans] of groups) yield [{ type: 'stop', group }, [...spans.values()]];
   }
 
+  wasEverStopped(principal: string): boolean {
+    return this.principals.stoppedAt(principal, Number.POSITIVE_INFINITY) !== undefined;
+  }
+
   ofPlace(event: Event): { prefix: string; at: number } | undefined {
     const found = this.places.find(event.store, [EVERYONE], targetOf(event), (s) => isInForce(s, event.time));
     return found && { prefix: found.prefix, at: found.span.from };

@@ -60,6 +60,7 @@ export class TemporaryKeys {
   constructor(tables: Tables) {
     this.clients = tables.openByHash('key-clients', MAX_CLIENTS);
     this.keys = tables.openByHash('temporary-keys', MAX_KEYS);
+    for (const table of [this.clients, this.keys]) table.setAgeRule({});
   }
 
   /** Changes nothing. `client` is the event's account and address. */

@@ -36,6 +36,7 @@ export class TypedNames {
   constructor(tables: Tables) {
     this.holders = tables.openByHash('typed-names', MAX_NAMES, ({ isRepeated }) => Number(isRepeated ?? false));
     this.newNames = tables.openByHash('typed-name-counts', MAX_CLIENTS);
+    for (const table of [this.holders, this.newNames]) table.setAgeRule({});
   }
 
   /** Whether the event's client holds the name, or can take it. */

@@ -9,6 +9,7 @@ import type { Table, Tables } from '../../../model/state.js';
 import { toIso } from '../../../model/time.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import { findingId } from '../ids.js';
+import { ageingTables } from '../state/ageing-tables.js';
 import type { LiveSettings } from '../state/live-settings.js';
 import { evidenceText } from './evidence-text.js';
 import { applyVerdict, type FindingChange, newFinding, versionOf } from './findings.js';
@@ -56,9 +57,13 @@ export class CorrelationState {
       config,
       detectors.map(({ name }) => name),
     );
+    this.incidentTable.ageOut(
+      () => new Set(this.audit().flatMap(({ incident }) => (incident && this.triageState.aliasesOf(incident)) || [])),
+      () => this.linkIndex.rebuild(),
+    );
     for (const { name, correlate } of detectors) {
       const correlator = correlate?.({
-        tables,
+        tables: ageingTables(tables),
         settings: () => config.settings,
         tuning: (store) => config.tuningOf(store, name),
         finding: (id) => this.findingTable.get(id),

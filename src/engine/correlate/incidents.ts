@@ -3,6 +3,7 @@ import type { Alert } from '../../../model/records.js';
 import { rankOf, type Severity } from '../../../model/severity.js';
 import type { Table, Tables } from '../../../model/state.js';
 import { byRaisedAt, type FindingLink, groupFindings, liveSeverity, momentsOf } from './grouping.js';
+import { isStrong } from './records/key-findings.js';
 
 const MAX_INCIDENTS = 20_000;
 const MAX_FINDINGS_PER_INCIDENT = 1024;
@@ -36,6 +37,25 @@ export class Incidents {
   ) {
     this.incidents = tables.open('incidents', MAX_INCIDENTS, ({ alertedAt }) => Number(alertedAt !== null));
     this.incidentOf = tables.open('incident-of', 2 * MAX_INCIDENTS, ({ hasAlerted }) => Number(hasAlerted));
+  }
+
+  /** Lets an incident and its findings go if it stayed weak, never alerted, and no person has acted on it. */
+  ageOut(triaged: () => Set<string>, onAged: () => void): void {
+    this.incidents.setAgeRule({
+      isForReports: true,
+      stays: (incident, _, horizon) =>
+        incident.alertedAt !== null ||
+        incident.mergedInto !== undefined ||
+        this.findingsOf(incident).some((finding) => finding.lastAt >= horizon || isStrong(finding)),
+      spared: triaged,
+      onAged: (rows) => {
+        for (const id of rows.flatMap(([, { findings }]) => findings)) {
+          this.findings.delete(id);
+          this.incidentOf.delete(id);
+        }
+        onAged();
+      },
+    });
   }
 
   all(): Incident[] {

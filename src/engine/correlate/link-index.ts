@@ -52,7 +52,8 @@ export class LinkIndex {
     return [...ids].flatMap((id) => this.findings.get(id) ?? []);
   }
 
-  private rebuild(): void {
+  /** Removes the findings that are no longer in their table. */
+  rebuild(): void {
     this.groups = new Map();
     this.indexed = new Set();
     for (const finding of this.findings.values()) this.add(finding);

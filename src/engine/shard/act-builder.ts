@@ -32,10 +32,11 @@ export class ActBuilder {
     private readonly counts: FolderCounts,
     private readonly keepsOrder: (store: string) => boolean,
   ) {
-    this.operations = new LedgerOperations(tables, counts);
+    this.operations = new LedgerOperations(tables, counts, (horizon) => findings.boardsAt(horizon));
     this.pickups = new RecentPickups(tables);
     this.recent = new RecentActs(tables);
     this.namedSpaces = tables.openByHash('named-spaces', MAX_NAMED_SPACES);
+    this.namedSpaces.setAgeRule({ isRenewedByReads: true });
   }
 
   actOf(event: Event, { space, folder }: EventSite, now: number): Act {

@@ -12,6 +12,8 @@ export class Deduplicator {
   constructor(tables: Tables) {
     this.marks = tables.open('high-water-marks', MAX_STREAMS);
     this.deliveries = tables.open('deliveries', MAX_DELIVERIES);
+    // No sender tries again after weeks. An old file can be read again at any time, so the marks do not age.
+    this.deliveries.setAgeRule({});
   }
 
   /** True the first time that an origin is seen. Delivery ids are the sender's, so each store has its own. */

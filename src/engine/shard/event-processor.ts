@@ -8,6 +8,7 @@ import type { Signal } from '../../../model/signal.js';
 import type { Tables } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
 import { type Partition, partitionOf } from '../partition.js';
+import { ageingTables } from '../state/ageing-tables.js';
 import type { LiveSettings } from '../state/live-settings.js';
 import { ActBuilder } from './act-builder.js';
 import { ShardFindings } from './findings/open-findings.js';
@@ -48,7 +49,7 @@ export class EventProcessor {
     private readonly options: { partition?: Partition; onAct?(act: Act): void; keepsOrder(store: string): boolean },
   ) {
     this.findings = new ShardFindings(tables, config, (signal) => this.signals.push(signal));
-    this.folderCounts = new FolderCounts(tables);
+    this.folderCounts = new FolderCounts(tables, (place) => this.findings.isOnBoard(place));
     this.storeCounts = new StoreCounts(tables, control);
     this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, options.keepsOrder);
     this.detectors = detectors.map(({ name, readsSpaceNames, readsRevisions, watch }) => ({
@@ -56,7 +57,7 @@ export class EventProcessor {
       readsSpaceNames,
       readsRevisions,
       watch: watch({
-        tables,
+        tables: ageingTables(tables),
         settings: () => config.settings,
         tuning: (store) => config.tuningOf(store, name),
         fleet: control,

@@ -39,6 +39,7 @@ export class RecentPickups {
 
   constructor(tables: Tables) {
     this.latest = tables.openByHash('pickups', MAX_ACTORS);
+    this.latest.setAgeRule({});
   }
 
   record(event: Event, space: string, actor: Actor, { trace }: Handoff, keepsOrder: boolean): void {

@@ -18,6 +18,7 @@ export class SharedActions {
 
   constructor(tables: Tables) {
     this.actions = tables.openByHash('shared-actions', MAX_ACTIONS, (row) => Number(row !== 'done'));
+    this.actions.setAgeRule({ stays: (row) => row !== 'done' });
   }
 
   /** False if an earlier record told of the same action. */

@@ -1,4 +1,4 @@
-import type { Packing, StateChange, StateRow, Table } from '../../../model/state.js';
+import type { AgeRule, Packing, StateChange, StateRow, Table } from '../../../model/state.js';
 import type { KeyCodec, KeyIndex } from './key-codecs.js';
 
 /** A full table drops this share of its rows at once, so that finding them is cheap for each insert. */
@@ -11,6 +11,8 @@ export interface TableOptions<Value, Key> {
   priority(value: Value, key: Key): number;
   packing?: Packing<Value>;
   tracksChanges: boolean;
+  /** The highest serial that a day's mark covers. Its row may be gone, and it must not be given out again. */
+  markedSerial: number;
   /** `isStrained` if rows of the lowest priority were not enough. */
   countEvicted(count: number, isStrained: boolean): void;
   onEvicted?(rows: [Key, Value][]): void;
@@ -33,12 +35,17 @@ export class BoundedTable<Value, Key> implements Table<Value, Key> {
   private takenSerial: number;
   private readonly changed: TableSlot<Value, Key>[] = [];
   private readonly deleted = new Set<Key>();
+  private ageRule: AgeRule<Value, Key> | undefined;
+  private markedSerial: number;
+  /** A read renews a slot with this serial or less, so each is saved again once a day at most. */
+  private renewedSerial = 0;
 
   constructor(
     private readonly options: TableOptions<Value, Key>,
     saved: readonly StateRow[],
   ) {
     this.slots = options.keys.newIndex(saved.length);
+    this.serial = this.markedSerial = options.markedSerial;
     for (const row of saved) {
       const [serial, value] = row.value as SavedSlot;
       const key = options.keys.decode(row.key);
@@ -52,11 +59,17 @@ export class BoundedTable<Value, Key> implements Table<Value, Key> {
     return this.slots.size;
   }
 
+  /** The serial for a day's mark. Undefined if there is nothing to age. */
+  get serialToMark(): number | undefined {
+    return this.ageRule && this.size > 0 ? this.serial : undefined;
+  }
+
   get(key: Key): Value | undefined {
     const slot = this.slots.size === 0 ? undefined : this.slots.get(key);
     if (!slot) return undefined;
-    if (this.options.packing) slot.value = this.valueIn(slot);
-    return slot.value as Value;
+    const value = this.unpacked(slot);
+    if (slot.serial <= this.renewedSerial) this.set(slot.key, value);
+    return value;
   }
 
   set(key: Key, value: Value): void {
@@ -80,11 +93,11 @@ export class BoundedTable<Value, Key> implements Table<Value, Key> {
   }
 
   *values(): Iterable<Value> {
-    for (const { key } of this.slots.values()) yield this.get(key) as Value;
+    for (const slot of this.slots.values()) yield this.unpacked(slot);
   }
 
   *entries(): Iterable<[Key, Value]> {
-    for (const { key } of this.slots.values()) yield [key, this.get(key) as Value];
+    for (const slot of this.slots.values()) yield [slot.key, this.unpacked(slot)];
   }
 
   *rows(): Iterable<StateRow> {
@@ -100,6 +113,39 @@ export class BoundedTable<Value, Key> implements Table<Value, Key> {
     for (const slot of this.changed.splice(0)) if (slot.serial > 0) changes.push(this.rowOf(slot));
     this.deleted.clear();
     this.takenSerial = this.serial;
+  }
+
+  setAgeRule(rule: AgeRule<Value, Key> | undefined): void {
+    this.ageRule = rule?.isForReports && !this.options.tracksChanges ? undefined : rule;
+    this.setMarkedSerial(this.markedSerial);
+  }
+
+  setMarkedSerial(serial: number): void {
+    this.markedSerial = serial;
+    this.renewedSerial = this.ageRule?.isRenewedByReads ? serial : 0;
+  }
+
+  /** Drops the rows up to a serial that the rule does not keep. All are judged before any goes, so order cannot show. */
+  age(serial: number, horizon: number): void {
+    if (!this.ageRule) return;
+    const { stays, spared, onAged } = this.ageRule;
+    const old: TableSlot<Value, Key>[] = [];
+    for (const slot of this.slots.values()) {
+      if (slot.serial <= serial && !stays?.(this.valueIn(slot), slot.key, horizon)) old.push(slot);
+    }
+    const kept = old.length > 0 ? spared?.(horizon) : undefined;
+    const aged = old.filter(({ key }) => !kept?.has(key)).sort((a, b) => a.serial - b.serial);
+    for (const { key } of aged) this.delete(key);
+    if (aged.length > 0)
+      onAged?.(
+        aged.map((slot) => [slot.key, this.valueIn(slot)]),
+        horizon,
+      );
+  }
+
+  private unpacked(slot: TableSlot<Value, Key>): Value {
+    if (this.options.packing) slot.value = this.valueIn(slot);
+    return slot.value as Value;
   }
 
   private valueIn({ value }: TableSlot<Value, Key>): Value {

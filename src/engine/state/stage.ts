@@ -1,5 +1,6 @@
 import type { Settings } from '../../../model/settings.js';
 import type { StateChange, StateRow } from '../../../model/state.js';
+import { AgeClock } from './age-clock.js';
 import { LiveSettings } from './live-settings.js';
 import { type Evictions, StateTables } from './tables.js';
 
@@ -7,11 +8,13 @@ import { type Evictions, StateTables } from './tables.js';
 export abstract class StatefulStage {
   protected readonly tables: StateTables;
   protected readonly config: LiveSettings;
+  protected readonly ageClock: AgeClock;
 
   /** Changes are tracked only if `saved` is given, even empty. Saved settings win over `settings`. */
   constructor(name: string, settings: Settings, saved: readonly StateRow[] | undefined) {
     this.tables = new StateTables(name, saved);
     this.config = new LiveSettings(this.tables, settings);
+    this.ageClock = new AgeClock(this.tables, this.config);
   }
 
   get settings(): Settings {
@@ -35,5 +38,12 @@ export abstract class StatefulStage {
 
   dropped(): Evictions[] {
     return this.tables.dropped();
+  }
+
+  /** Call this before the settings are replaced. */
+  protected dropStoresMissingFrom(settings: Settings): void {
+    for (const store of Object.keys(this.settings.stores)) {
+      if (!Object.hasOwn(settings.stores, store)) this.ageClock.dropStore(store);
+    }
   }
 }

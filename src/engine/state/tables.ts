@@ -1,6 +1,8 @@
 import type { Hash } from '../../../model/hash.js';
 import type { Packing, StateChange, StateRow, Table, Tables, TextTable } from '../../../model/state.js';
+import { DAY_MS } from '../../../model/time.js';
 import { BoundedTable } from './bounded-table.js';
+import { DayMarks } from './day-marks.js';
 import { HASH_KEYS, type KeyCodec, TEXT_KEYS } from './key-codecs.js';
 
 const DROPPED = 'dropped';
@@ -13,7 +15,10 @@ export interface Evictions {
   strains?: number;
 }
 
-type OpenTable = Pick<BoundedTable<unknown, unknown>, 'size' | 'rows' | 'takeChanges'>;
+type OpenTable = Pick<
+  BoundedTable<unknown, unknown>,
+  'size' | 'rows' | 'takeChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
+>;
 
 /** All the state of one stage. Budgets count rows and never bytes of heap, so a replay evicts the same rows. */
 export class StateTables implements Tables {
@@ -22,6 +27,8 @@ export class StateTables implements Tables {
   private readonly unopened = new Map<string, StateRow[]>();
   private readonly tracksChanges: boolean;
   private readonly evictions: Table<Evictions>;
+  /** Undefined only while its own table is being opened. */
+  private readonly marks: DayMarks | undefined;
 
   /** Without `saved`, changes are not tracked. Table names begin with `stage`, so stages can share one store. */
   constructor(
@@ -34,6 +41,7 @@ export class StateTables implements Tables {
       if (rows) rows.push(row);
       else if (row.table.startsWith(`${stage}.`)) this.unopened.set(row.table, [row]);
     }
+    this.marks = new DayMarks(this.open('day-marks', Number.POSITIVE_INFINITY));
     this.evictions = this.open(DROPPED, Number.POSITIVE_INFINITY);
   }
 
@@ -53,6 +61,18 @@ export class StateTables implements Tables {
     packing?: Packing<Value>,
   ): Table<Value, Hash> {
     return this.openWith(HASH_KEYS, name, maxRows, priority, packing);
+  }
+
+  /** Drops the old rows of each table with an age rule: those that have not changed while `days` days went by. */
+  beginDay(day: number, days: number): void {
+    const tables = [...this.opened];
+    const serials = tables.flatMap(([name, { serialToMark }]) => (serialToMark ? [[name, serialToMark] as const] : []));
+    const expired = this.marks?.begin({ day, serials: Object.fromEntries(serials) }, days);
+    for (const [name, table] of tables) {
+      const serial = expired?.serials[name];
+      if (expired && serial) table.age(serial, expired.day * DAY_MS);
+      table.setMarkedSerial(this.marks?.lastSerialOf(name) ?? 0);
+    }
   }
 
   /** The names of the open tables, with the stage's prefix. */
@@ -103,6 +123,7 @@ export class StateTables implements Tables {
       priority,
       packing,
       tracksChanges: this.tracksChanges,
+      markedSerial: this.marks?.lastSerialOf(name) ?? 0,
       countEvicted,
       onEvicted,
     };

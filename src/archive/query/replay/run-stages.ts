@@ -26,8 +26,8 @@ async function runEmbedded(journals: JournalSet, range: ShardRange, plan: Replay
       correlate = new CorrelateStage(defaultSettings(), rows, plan.detectors);
     },
     onEntry: (entry) => correlate.take(entry),
-    send({ signals }) {
-      correlate.takeSignals(signals);
+    send(batch) {
+      correlate.takeSignals(batch.signals, batch);
       correlate.takeAlerts();
     },
   });
@@ -83,8 +83,8 @@ async function runCluster(journals: JournalSet, ranges: ShardRange[], plan: Repl
     const isDue = ({ shard, entry }: ShardReport): boolean => !marks || entry <= (marks[shard] ?? -1);
     for (const report of reports) if (isDue(report)) correlate.takeReport(report);
     reports = reports.filter((report) => !isDue(report));
-    for (const [index, { signals }] of correlate.queue.release(() => Number.POSITIVE_INFINITY).entries()) {
-      correlate.takeSignals(signals);
+    for (const [index, batch] of correlate.queue.release(() => Number.POSITIVE_INFINITY).entries()) {
+      correlate.takeSignals(batch.signals, batch);
       correlate.takeAlerts();
       if (index % SIGNALS_PER_YIELD === SIGNALS_PER_YIELD - 1) await yieldToEventLoop();
     }

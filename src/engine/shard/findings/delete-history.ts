@@ -24,6 +24,7 @@ export class DeleteHistory {
 
   constructor(tables: Tables) {
     this.patterns = tables.openByHash('delete-habits', MAX_PATTERNS, ({ batches }) => batches.length);
+    this.patterns.setAgeRule({});
   }
 
   /** `boards` are those at the deleted entry. While they get no new entry, even slow deletes are one batch. */

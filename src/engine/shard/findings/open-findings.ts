@@ -1,13 +1,14 @@
 import type { Act } from '../../../../model/act.js';
 import type { OpenFindings } from '../../../../model/detector.js';
 import type { Event } from '../../../../model/event.js';
-import { isAboutTraces, type Sign, toEvidence, type Verdict } from '../../../../model/finding.js';
+import { isAboutTraces, type Place, type Sign, toEvidence, type Verdict } from '../../../../model/finding.js';
 import { type Hash, hashText, placeHash } from '../../../../model/hash.js';
 import { pairMemo } from '../../../../model/memo.js';
 import { asEntry, asFolder, covers, isWithinReach } from '../../../../model/path.js';
 import { higherOf, isAtLeast, rankOf } from '../../../../model/severity.js';
 import type { Signal } from '../../../../model/signal.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
+import { MAX_PAUSE_MS } from '../../finding-timeouts.js';
 import { findingId } from '../../ids.js';
 import type { LiveSettings } from '../../state/live-settings.js';
 import { addToBoard, hasMember, isExpiry, MAX_NAMES, newBoard, noteDelete, notePickup } from './board-state.js';
@@ -53,7 +54,23 @@ export class ShardFindings implements OpenFindings {
     this.spaces = tables.openByHash('open-findings', MAX_SPACES, ({ open }) =>
       open.reduce((priority, { severity }) => Math.max(priority, rankOf(severity)), 0),
     );
+    this.spaces.setAgeRule({ stays: ({ open, tornDown }) => tornDown.length > 0 || open.some(isBoard) });
     this.deletes = new DeleteHistory(tables);
+  }
+
+  /** The boards that had not been silent for too long to resume at a time, in no particular order. */
+  boardsAt(time: number): Place[] {
+    return [...this.spaces.values()].flatMap(({ store, space, open }) =>
+      open
+        .filter((each) => isBoard(each) && time - each.lastAt <= MAX_PAUSE_MS)
+        .map(({ prefix }) => ({ store, space, prefix })),
+    );
+  }
+
+  /** Whether a folder is in a board that stands, or in a place that was torn down. */
+  isOnBoard({ store, space, prefix: folder }: Place): boolean {
+    const { open = [], tornDown = [] } = this.spaces.get(placeHash(store, space)) ?? {};
+    return [...open.filter(isBoard), ...tornDown].some(({ prefix }) => covers(prefix, folder));
   }
 
   prefixesOf(sign: Sign, { event, space }: Act): readonly string[] {

@@ -36,9 +36,16 @@ export class FolderIndex {
     tables: Tables,
     private readonly traces: Pick<Table<unknown, Hash>, 'get'>,
     private readonly serials: Serials,
+    imports: Pick<Table<unknown, Hash>, 'get'>,
   ) {
     this.folders = tables.openByHash('folder-index', MAX_FOLDERS, ({ count }) => Number(count > 1));
     this.pages = tables.openByHash('folder-pages', MAX_PAGES);
+    this.folders.setAgeRule({
+      stays: (row, key) => imports.get(key) !== undefined || [...this.members(row)].some(this.isThere),
+      onAged: (rows) => {
+        for (const [, row] of rows) this.empty(row);
+      },
+    });
   }
 
   get(key: Hash): FolderRow | undefined {
@@ -95,6 +102,9 @@ export class FolderIndex {
     this.folders.delete(key);
   }
 
+  private readonly isThere = (member: FolderMember): unknown =>
+    this.traces.get(Math.abs(member)) ?? this.folders.get(member);
+
   private append(row: FolderRow, member: FolderMember): void {
     if (row.newest.length === PAGE_SIZE) this.pages.set(pageKey(row, row.pages++), row.newest.splice(0));
     // `push` would reserve room for 17, and most folders hold one or two.
@@ -103,8 +113,7 @@ export class FolderIndex {
   }
 
   private compact(row: FolderRow): void {
-    const isThere = (member: FolderMember): unknown => this.traces.get(Math.abs(member)) ?? this.folders.get(member);
-    const kept = [...new Set(this.members(row))].filter(isThere).reverse();
+    const kept = [...new Set(this.members(row))].filter(this.isThere).reverse();
     this.empty(row);
     for (const member of kept) this.append(row, member);
     row.changesToCompaction = Math.max(PAGE_SIZE, 2 * kept.length);

@@ -1,9 +1,10 @@
 import type { Handoff, Trace } from '../../../../model/act.js';
 import type { Actor } from '../../../../model/actor.js';
+import type { Place } from '../../../../model/finding.js';
 import { type Hash, hashText } from '../../../../model/hash.js';
 import { asFolder, parentOf } from '../../../../model/path.js';
 import type { Table, Tables } from '../../../../model/state.js';
-import { UNNAMED_MS } from '../places.js';
+import { canonical, UNNAMED_MS } from '../places.js';
 import { type FolderContents, MAX_MOVED_TRACES } from './folder-contents.js';
 import { FolderIndex, folderHolding } from './folder-index.js';
 import { folderKey, type LedgerPath, nameHash, type TracePart, traceKey, xor } from './ledger-path.js';
@@ -38,16 +39,22 @@ export class Ledger {
   private readonly folders: FolderIndex;
   private readonly legacy: LegacyLedger;
 
-  constructor(tables: Tables) {
+  /** Unclaimed traces, and those on a board, are kept however old they are. */
+  constructor(tables: Tables, boardsAt: (time: number) => Place[]) {
     this.traces = tables.openByHash('traces', MAX_TRACES, priorityOf, TRACE_PACKING);
     this.listings = tables.openByHash('listings', MAX_LISTINGS);
     this.imports = tables.openByHash('imported-folders', MAX_IMPORTS);
     this.unnamed = tables.openByHash('unnamed-entries', MAX_FOLDERS_WITH_UNNAMED);
     this.serials = new Serials(tables);
-    this.folders = new FolderIndex(tables, this.traces, this.serials);
+    this.folders = new FolderIndex(tables, this.traces, this.serials, this.imports);
     this.readers = new TraceReaders(tables, this.traces, this.serials);
     this.legacy = new LegacyLedger(tables, this.traces, this.listings);
     this.unnamedFolders = new UnnamedFolders(tables, (key) => this.folders.get(key) !== undefined);
+    const stays = ({ unclaimed }: Trace): boolean => unclaimed !== undefined;
+    this.traces.setAgeRule({ stays, spared: (horizon) => this.tracesIn(boardsAt(horizon)) });
+    this.imports.setAgeRule({ stays });
+    this.listings.setAgeRule({ isRenewedByReads: true });
+    this.unnamed.setAgeRule({});
   }
 
   /** The key of an entry's current trace. */
@@ -192,6 +199,18 @@ export class Ledger {
       if (trace && traces.add(trace).size === MAX_EXPOSED) break;
     }
     return [...traces];
+  }
+
+  private tracesIn(places: readonly Place[]): Set<Hash> {
+    const keys = new Set<Hash>();
+    for (const { store, space, prefix } of places) {
+      const path = asFolder(canonical(space, prefix));
+      for (const [, , members] of this.folders.subtree(folderKey({ store, space }, path))) {
+        for (const member of members) keys.add(Math.abs(member));
+      }
+      for (const key of this.legacy.newestIn(store, path)) keys.add(key);
+    }
+    return keys;
   }
 
   private take(key: Hash | undefined): Trace | undefined {

@@ -12,7 +12,7 @@ const keyOfFolder = ({ store }: LedgerPath, folder: string): Hash => placeHash(s
 /**
  * Finds the traces that the first release saved. It keyed each by the hash of its whole path, which cannot be turned
  * into today's key, and indexed only the newest 32 of a folder. They stay where they are until they are replaced,
- * removed or evicted, and none is added.
+ * removed, evicted or old, and none is added.
  */
 export class LegacyLedger {
   private readonly folders: Table<{ count: number; newest: Hash[] }, Hash>;
@@ -28,6 +28,17 @@ export class LegacyLedger {
     this.folders = tables.openByHash('folders', MAX_FOLDERS);
     this.unnamed = tables.openByHash('unnamed-traces', MAX_FOLDERS);
     this.removals = tables.openByHash('removals', MAX_FOLDERS);
+    // A folder with more traces than it names may still hold one, and without any folder none would be looked for.
+    this.folders.setAgeRule({
+      stays: ({ count, newest }) => count > newest.length || newest.some((key) => traces.get(key)),
+    });
+    this.unnamed.setAgeRule({});
+    this.removals.setAgeRule({ stays: () => this.folders.size > 0 });
+  }
+
+  /** The keys of those of a folder's traces that it can name. */
+  newestIn(store: string, folder: string): Hash[] {
+    return this.folders.get(placeHash(store, folder))?.newest ?? [];
   }
 
   /** The key of an entry's current trace. */

@@ -1,6 +1,7 @@
 import type { Act, Handoff, Trace } from '../../../../model/act.js';
 import { type Actor, isSameActor } from '../../../../model/actor.js';
 import { type Event, targetOf } from '../../../../model/event.js';
+import type { Place } from '../../../../model/finding.js';
 import type { Hash } from '../../../../model/hash.js';
 import { isOpaque, readName } from '../../../../model/name.js';
 import { asFolder, nameOf, parentOf } from '../../../../model/path.js';
@@ -32,8 +33,9 @@ export class LedgerOperations {
   constructor(
     tables: Tables,
     private readonly counts: FolderCounts,
+    boardsAt: (time: number) => Place[],
   ) {
-    this.ledger = new Ledger(tables);
+    this.ledger = new Ledger(tables, boardsAt);
     this.timed = new TimedLedger(tables, this.ledger);
   }
 

@@ -22,6 +22,7 @@ export class TraceReaders {
     private readonly serials: Serials,
   ) {
     this.overflow = tables.openByHash('later-takers', MAX_OVERFLOW_READERS, (how) => Number(how === 'seen'));
+    this.overflow.setAgeRule({ isRenewedByReads: true });
   }
 
   /** Adds a handoff to `handoffs`, unless the reader wrote the trace or has already picked it up in this way. */

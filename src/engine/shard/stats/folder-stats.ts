@@ -1,5 +1,6 @@
 import type { Act, Trace } from '../../../../model/act.js';
 import type { Event, Op } from '../../../../model/event.js';
+import type { Place } from '../../../../model/finding.js';
 import { type Hash, placeHash } from '../../../../model/hash.js';
 import { asFolder, covers } from '../../../../model/path.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
@@ -104,7 +105,7 @@ export class FolderCounts {
   private readonly folders: Table<FolderRow, Hash>;
   private readonly overflow: { [Part in keyof FolderOverflow]: Table<FolderOverflow[Part], Hash> };
 
-  constructor(tables: Tables) {
+  constructor(tables: Tables, isOnBoard: (place: Place) => boolean) {
     const priority = (stats: FolderRow): number => Number(stats.handoffs > 0) + Number(stats.unclaimed > 0);
     this.folders = tables.openByHash(FOLDERS_TABLE, MAX_FOLDERS, priority);
     this.overflow = {
@@ -113,6 +114,13 @@ export class FolderCounts {
       principals: tables.openByHash(overflowTableOf('principals'), MAX_FOLDERS),
       lifetimes: tables.openByHash(overflowTableOf('lifetimes'), MAX_FOLDERS),
     };
+    this.folders.setAgeRule({
+      isForReports: true,
+      stays: (stats) => stats.unclaimed > 0 || isOnBoard(stats),
+      onAged: (rows) => {
+        for (const table of Object.values(this.overflow)) for (const [key] of rows) table.delete(key);
+      },
+    });
   }
 
   all(): FolderStats[] {

@@ -1,4 +1,5 @@
 import type { EventsEntry, JournalEntry } from '../../../../model/journal.js';
+import { dayOf } from '../../../../model/time.js';
 import { Watermark } from '../../../../model/watermark.js';
 import { partitionsOfEvent } from '../../../engine/partition.js';
 
@@ -26,12 +27,18 @@ export class PartitionRouter {
     for (const entry of entries) {
       if (entry.kind === 'events') {
         const parts = this.partsOf(entry);
+        let isNewDay = false;
         for (const { store, time } of entry.events) {
           const clock = this.clockOf(store);
           const before = clock.now;
           const verdict = clock.observe(time, entry.latenessMs);
           const { now } = clock;
           if (now === undefined) continue;
+          // State ages as a day begins, so every partition must get there with the same events behind it.
+          if (dayOf(now) > dayOf(before ?? now)) {
+            tick();
+            isNewDay = true;
+          }
           // A partition sees too few of the events to judge a doubtful time, so it is told at once.
           if (verdict === 'ahead') for (const [index] of parts) catchUp(partitions[index] ?? [], store, now);
           if (verdict === 'set-back' || verdict === 'refuting') {
@@ -40,6 +47,7 @@ export class PartitionRouter {
           } else if (now !== before) moved.set(store, now);
         }
         for (const [index, part] of parts) partitions[index]?.push(part);
+        if (isNewDay) tick();
       } else {
         // Ticks go first, so that each partition has processed the same events as a single shard would have by now.
         tick();
