@@ -1,6 +1,7 @@
 import type { ControlRecord } from './control.js';
 import type { Event } from './event.js';
 import type { Settings } from './settings.js';
+import type { Registration } from './synthetic.js';
 import type { TriageEntry } from './triage.js';
 
 /** Identifies a record, so that a second delivery is recognised. Two identical lines have different origins. */
@@ -45,5 +46,10 @@ interface SettingsEntry {
   time?: number;
 }
 
+interface RegistrationEntry {
+  kind: 'registration';
+  registration: Registration;
+}
+
 /** The engine's whole input. The same entries in the same order always give the same state and verdicts. */
-export type JournalEntry = EventsEntry | ControlEntry | TickEntry | SettingsEntry | TriageEntry;
+export type JournalEntry = EventsEntry | ControlEntry | TickEntry | SettingsEntry | RegistrationEntry | TriageEntry;

@@ -4,7 +4,7 @@ export const pemSchema = z
   .string()
   .regex(/-----BEGIN [A-Z ]+-----/, `expected PEM text, not a path; write \${file:PATH}`);
 
-const tlsOptionsSchema = z
+export const tlsOptionsSchema = z
   .strictObject({
     ca: pemSchema.optional().describe("The authorities to trust, as PEM text; by default Node.js's own."),
     cert: pemSchema.optional().describe("This client's certificate, as PEM text."),

@@ -22,12 +22,21 @@ export type Config = z.output<typeof configSchema> & {
   baseDir: string;
 };
 
+const isDaemonOnly = (path: KeyPath): boolean =>
+  (path.length === 1 && DAEMON_ONLY_KEYS.includes(String(path[0]))) || (path.length === 3 && path[2] === 'sources');
+
 /**
- * Loads a config for commands that read finished logs. Sources, outputs or a sign-in that need a missing secret are left
- * out, so that an analyst can use the daemon's config without holding its secrets. Throws a UserError.
+ * Loads a config for commands that read finished logs. Sources, outputs, a sign-in or a store's `access` that need a
+ * missing secret are left out, so that an analyst can use the daemon's config without holding its secrets. Throws a
+ * UserError.
  */
 export function loadConfig(file: string): Config {
-  return load(file, (path) => DAEMON_ONLY_KEYS.includes(String(path[0])) || path[2] === 'sources');
+  return load(file, (path) => isDaemonOnly(path) || (path.length === 3 && path[2] === 'access'));
+}
+
+/** Loads a config for commands that contact a store, which need the secrets of `access` only. Throws a UserError. */
+export function loadAccessConfig(file: string): Config {
+  return load(file, isDaemonOnly);
 }
 
 /** Loads a config for the daemon, which needs every secret and at least one source. Throws a UserError. */
@@ -97,13 +106,12 @@ function load(file: string, mayLeaveOut: (path: KeyPath) => boolean): Config {
     if (value === null && outline.isOnly(path, 'object')) return {};
     if (typeof value !== 'object' || value === null) return value;
     const before = missing.length;
-    if (!Array.isArray(value)) {
-      const entries = Object.entries(value).map(([key, child]) => [key, prepare(child, [...path, key])]);
-      const isLeftOut = path.length === 1 && mayLeaveOut(path) && missing.splice(before).length > 0;
-      return isLeftOut ? undefined : Object.fromEntries(entries);
-    }
-    const items = value.map((item, index) => prepare(item, [...path, index]));
-    return mayLeaveOut(path) && missing.splice(before).length > 0 ? [] : items;
+    const isList = Array.isArray(value);
+    const prepared = isList
+      ? value.map((item, index) => prepare(item, [...path, index]))
+      : Object.fromEntries(Object.entries(value).map(([key, child]) => [key, prepare(child, [...path, key])]));
+    if (!mayLeaveOut(path) || missing.splice(before).length === 0) return prepared;
+    return isList ? [] : undefined;
   };
 
   const value = prepare(document.value, []);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { formatOptionsSchema } from '../../collectors/parsing/options.js';
 import { settingsSchema, storeSettingsSchema } from '../../model/settings.js';
 import { durationSchema } from '../../model/time.js';
+import { accessSchema } from '../access/config.js';
 import { kafkaSchema } from '../adapters/kafka/config.js';
 import { redisSchema } from '../adapters/redis/config.js';
 import { archiveShape } from '../archive/config.js';
@@ -39,6 +40,7 @@ const storeSchema = z
     silence: durationOrOff
       .optional()
       .describe("How long this store's sources may bring nothing; by default health.silence."),
+    access: accessSchema.optional().describe('How to reach the store. Without this, spoor never contacts it.'),
     ...formatOptionsSchema.shape,
     ...storeSettingsSchema.shape,
   })

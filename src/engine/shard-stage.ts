@@ -18,6 +18,7 @@ import type { ReorderBuffer } from './shard/ordering/reorder-buffer.js';
 import { ReorderBuffers } from './shard/ordering/reorder-buffers.js';
 import { SharedActions } from './shard/shared-actions.js';
 import type { FolderStats } from './shard/stats/folder-stats.js';
+import { isSynthetic, type SyntheticEvent, SyntheticRequests } from './shard/synthetic-requests.js';
 import { StatefulStage } from './state/stage.js';
 
 /** A format whose lateness is above this is delivered in batches, in no order. */
@@ -25,7 +26,7 @@ const MAX_ORDERED_LATENESS_MS = MINUTE_MS;
 
 const NO_EVENTS: readonly Event[] = [];
 
-type QueueItem = Event | PlaceStop;
+type QueueItem = Event | SyntheticEvent | PlaceStop;
 
 export interface ShardStageOptions {
   detectors?: readonly AnyDetector[];
@@ -35,6 +36,8 @@ export interface ShardStageOptions {
   send(signals: Signal[], releasedAt: ReleaseTime): void;
   /** Called once for each event, with the act that it was in its own space. */
   onAct?(act: Act): void;
+  /** Called in place of `onAct` for a request that spoor itself sent. */
+  onSynthetic?(event: SyntheticEvent): void;
 }
 
 /** The first stage: drops duplicates, puts each store's events in order of time, and turns them into signals. */
@@ -43,16 +46,20 @@ export class ShardStage extends StatefulStage {
   lastRepeats: readonly Event[] = NO_EVENTS;
   private readonly duplicates: Deduplicator;
   private readonly sharedActions: SharedActions;
+  private readonly synthetic: SyntheticRequests;
   private readonly control: ControlState;
   private readonly buffers: ReorderBuffers<QueueItem>;
   private readonly processor: EventProcessor;
-  private readonly send: ShardStageOptions['send'];
 
-  constructor(settings: Settings, saved: readonly StateRow[] | undefined, options: ShardStageOptions) {
+  constructor(
+    settings: Settings,
+    saved: readonly StateRow[] | undefined,
+    private readonly options: ShardStageOptions,
+  ) {
     super('shard', settings, saved);
-    this.send = options.send;
     this.duplicates = new Deduplicator(this.tables);
     this.sharedActions = new SharedActions(this.tables);
+    this.synthetic = new SyntheticRequests(this.tables);
     this.control = new ControlState(this.tables, () => this.settings);
     this.buffers = new ReorderBuffers<QueueItem>(this.tables, {
       witness: () => this.control.feedTime,
@@ -75,6 +82,7 @@ export class ShardStage extends StatefulStage {
       if (entry.origin && !this.duplicates.admit(entry.origin, '')) return false;
       this.takeControl(entry);
     } else if (entry.kind === 'tick') this.tick(entry);
+    else if (entry.kind === 'registration') return this.synthetic.register(entry.registration);
     else if (entry.kind === 'settings') this.configure(entry.settings);
     return true;
   }
@@ -140,7 +148,7 @@ export class ShardStage extends StatefulStage {
   private takeEvent(event: Event, latenessMs: number): void {
     const buffer = this.buffers.of(event.store);
     buffer.state.latenessMs = Math.max(buffer.state.latenessMs, latenessMs);
-    if (!buffer.addEvent(event, this.latenessOf(buffer))) this.processor.countLate(event);
+    if (!buffer.addEvent(this.synthetic.mark(event), this.latenessOf(buffer))) this.processor.countLate(event);
     this.release(buffer);
   }
 
@@ -193,11 +201,16 @@ export class ShardStage extends StatefulStage {
     'op' in item &&
     item.outcome === 'ok' &&
     leavesTrace(item.op) &&
+    !isSynthetic(item) &&
     now < (this.control.claimDeadline(this.sharedActions.bestOf(item)) ?? now);
 
   private readonly process = (item: QueueItem, now: number): void => {
+    if (isSynthetic(item)) {
+      this.options.onSynthetic?.(item);
+      return;
+    }
     const { store, time } = item;
     const signals = this.processor.process('op' in item ? this.sharedActions.settle(item) : item, now);
-    if (signals) this.send(signals, { store, at: time + this.latenessOf(this.buffers.of(store)) });
+    if (signals) this.options.send(signals, { store, at: time + this.latenessOf(this.buffers.of(store)) });
   };
 }

@@ -3,7 +3,13 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { UserError } from '../../model/errors.js';
 import { settingsSchema } from '../../model/settings.js';
-import { formatOptionsOf, loadConfig, loadDaemonConfig, settingsOf } from '../../src/config/config.js';
+import {
+  formatOptionsOf,
+  loadAccessConfig,
+  loadConfig,
+  loadDaemonConfig,
+  settingsOf,
+} from '../../src/config/config.js';
 import { folderWith } from '../support/cli.js';
 
 const FULL = `# Überwachung
@@ -42,6 +48,12 @@ function complaint(content: string | Uint8Array) {
 afterEach(() => vi.unstubAllEnvs());
 
 describe('a right config', () => {
+  it("leaves out a store's access whose secret is missing, unless the command contacts the store", () => {
+    const file = saved('stores: { dav: { access: { url: "http://127.0.0.1:1/", owner: "${env:NOT_SET}" } } }');
+    expect(loadConfig(file).stores.dav.access).toBeUndefined();
+    expect(() => loadAccessConfig(file)).toThrow('NOT_SET');
+  });
+
   it("starts relative paths at the file's folder", () => {
     const file = saved(FULL);
     expect(loadConfig(file)).toMatchObject({ baseDir: join(file, '..'), dataDir: join(file, '../state') });

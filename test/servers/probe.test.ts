@@ -6,7 +6,7 @@ import {
   PutBucketVersioningCommand,
 } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { probe } from '../../src/investigate/probe/probe.js';
+import { probe } from '../../src/access/probe/probe.js';
 import { apacheServer, davServer, OWNER } from './dav-server.js';
 import { MINIO_CREDENTIALS, startMinio } from './support/minio.js';
 

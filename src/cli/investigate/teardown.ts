@@ -1,12 +1,12 @@
 import { UserError } from '../../../model/errors.js';
 import { escapePattern } from '../../../model/pattern.js';
 import { parseIso, toIso } from '../../../model/time.js';
+import { type ProbeResult, planProbe, probe } from '../../access/probe/probe.js';
+import { type ProbeFlags, type ProbeTarget, parseProbeTarget } from '../../access/probe/target.js';
 import type { History, TimeWindow } from '../../archive/query/history.js';
 import { type PlaceFilter, parsePlace } from '../../archive/query/place-filter.js';
 import { parseWindow } from '../../archive/query/window.js';
 import { ControlReplay } from '../../engine/control/control-replay.js';
-import { type ProbeResult, planProbe, probe } from '../../investigate/probe/probe.js';
-import { type ProbeFlags, type ProbeTarget, parseProbeTarget } from '../../investigate/probe/target.js';
 import { type InvestigationContext, replayActs } from '../../investigate/replay-acts.js';
 import { describeTeardown } from '../../investigate/teardown/describe.js';
 import { SurfaceAudit } from '../../investigate/teardown/surface-audit.js';

@@ -1,7 +1,7 @@
 import { counted, listed } from '../../../model/wording.js';
+import type { ProbeResult } from '../../access/probe/probe.js';
 import { readableTime, type TextPage } from '../../util/text-page.js';
 import { credentialName } from '../credential.js';
-import type { ProbeResult } from '../probe/probe.js';
 import { columns, printGaps, shortTable, traceTable } from '../tables.js';
 import type { AbilityRecord, SisterRecord, TeardownResult } from './teardown.js';
 

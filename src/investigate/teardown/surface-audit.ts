@@ -1,10 +1,10 @@
 import type { Act } from '../../../model/act.js';
 import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
 import { keyOf } from '../../../model/state.js';
+import { canaryKind } from '../../access/probe/canary.js';
 import type { PlaceFilter } from '../../archive/query/place-filter.js';
 import { credentialKey } from '../credential.js';
 import { isInPlace } from '../place.js';
-import { canaryKind } from '../probe/canary.js';
 import { StoreTree } from '../store-tree.js';
 import { namingEvent, type TrackedTrace } from '../tracked-trace.js';
 import { OutsideActivity } from './outside-activity.js';

@@ -15,13 +15,14 @@ import { controlSecretsOf, PushHandler, pushSourceOf } from '../shared/ingest/pu
 import { openQueryPool } from '../shared/queries/query-pool.js';
 import { repeat } from '../shared/repeat.js';
 import type { Host, Runtime } from '../shared/runtime.js';
+import type { Leases } from '../shared/scheduler.js';
 import { CollectRole } from './collect/collect-role.js';
 import { Forwarder } from './collect/forwarder.js';
 import { ConfigReporter, REPORT_CONFIG_EVERY_MS } from './config-reporter.js';
 import { DetectRole } from './detect/detect-role.js';
 import { openTopics } from './messages/topics.js';
 import { type Role, type RoleOptions, selectSources } from './roles.js';
-import { clusterBackend, sharedCredentials } from './serve/cluster-backend.js';
+import { clusterBackend, sharedTable } from './serve/cluster-backend.js';
 import type { Services } from './services.js';
 import { clusterRecordChecker } from './state/record-checker.js';
 import { openSharedTables } from './state/shared-tables.js';
@@ -37,6 +38,7 @@ export class Cluster implements Runtime {
   readonly backend: Backend | undefined;
   readonly tokens: TokenTable;
   readonly ingestHandler: IngestHandler;
+  readonly leases: Leases;
   private readonly drainDeadline = new AbortController();
   private services: Services | undefined;
   private controlPushes: PushHandler | undefined;
@@ -64,11 +66,12 @@ export class Cluster implements Runtime {
     private readonly clients: ServiceClients,
   ) {
     host.stopping.addEventListener('abort', () => setTimeout(() => this.drainDeadline.abort(), DRAIN_MS).unref());
-    this.tokens = sharedCredentials(clients.shared.tokens);
-    const credentials = { tokens: this.tokens, sessions: sharedCredentials(clients.shared.sessions) };
+    this.tokens = sharedTable(clients.shared.tokens);
+    const credentials = { tokens: this.tokens, sessions: sharedTable(clients.shared.sessions) };
     this.backend = this.has('serve')
       ? clusterBackend(() => requireStarted(this.services), credentials, openQueryPool(host))
       : undefined;
+    this.leases = clients.redis;
     this.ingestHandler = this.createIngestHandler();
   }
 

@@ -2,21 +2,24 @@ import type { StateRow } from '../../../model/state.js';
 import { type StateStore, tableOf } from '../../adapters/state-store.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Outbox } from '../../outputs/outbox.js';
-import type { Backend, CredentialTable } from '../../server/api/backend.js';
+import type { Backend, RecordTable } from '../../server/api/backend.js';
+import { recordsIn } from '../../server/api/memory-backend.js';
 import type { Sender } from '../shared/transport/transport.js';
 
-interface EmbeddedBackendOptions extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'queries'> {
+const RECORDS_PREFIX = 'records.';
+
+interface EmbeddedBackendOptions extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'queries'> {
   engine: Engine;
   transport: Sender;
   outbox: Outbox;
 }
 
 /** Only this process writes the state store, so the rows are read from it only at the start. */
-export function storedCredentials<Row extends { id: string }>(
-  table: 'api-tokens' | 'api-sessions',
+export function storedTable<Row extends { id: string }>(
+  table: string,
   state: StateStore,
   saved: StateRow[],
-): CredentialTable<Row> {
+): RecordTable<Row> {
   const rows = tableOf<Row>(saved, table);
   return {
     load: async () => [...rows.values()],
@@ -32,6 +35,11 @@ export function storedCredentials<Row extends { id: string }>(
   };
 }
 
+export function storedRecords(state: StateStore, saved: StateRow[]): Backend['records'] {
+  const rows = saved.filter(({ table }) => table.startsWith(RECORDS_PREFIX));
+  return recordsIn((kind) => storedTable(RECORDS_PREFIX + kind, state, rows));
+}
+
 /** The API's backend in the embedded daemon. Triage decisions go through the transport and the commit, like events. */
 export function embeddedBackend({ engine, transport, outbox, ...rest }: EmbeddedBackendOptions): Backend {
   return {
@@ -41,6 +49,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     coverage: async () => engine.coverage(),
     submit: (...entries) => transport.send({ entries }),
     grants: async (type, now) => engine.grants(type, now),
+    register: (registration) => transport.send({ entries: [{ kind: 'registration', registration }] }),
     deliveries: {
       pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),

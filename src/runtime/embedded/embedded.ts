@@ -30,7 +30,7 @@ import { repeat } from '../shared/repeat.js';
 import type { Host, Runtime } from '../shared/runtime.js';
 import { buildStatus } from '../shared/status.js';
 import { LocalTransport } from '../shared/transport/local-transport.js';
-import { embeddedBackend, storedCredentials } from './embedded-backend.js';
+import { embeddedBackend, storedRecords, storedTable } from './embedded-backend.js';
 import { Processor } from './processor.js';
 
 /** Together with the wait for open requests, this stays under the ten seconds that Docker allows before it kills. */
@@ -78,8 +78,8 @@ export class Embedded implements Runtime {
     );
     this.health = new HealthMonitor(host, state, this.outbox, saved);
     this.ingestHandler = this.ingestion.pushes;
-    this.tokens = storedCredentials('api-tokens', state, saved);
-    const sessions: SessionTable = storedCredentials('api-sessions', state, saved);
+    this.tokens = storedTable('api-tokens', state, saved);
+    const sessions: SessionTable = storedTable('api-sessions', state, saved);
 
     const { transport, totals, outbox, ingestion, health, tokens } = this;
     const status: Backend['status'] = async () =>
@@ -90,6 +90,7 @@ export class Embedded implements Runtime {
       outbox,
       tokens,
       sessions,
+      records: storedRecords(state, saved),
       status,
       queries: openQueryPool(host),
     });

@@ -11,7 +11,9 @@ import { consoleAddress } from '../../server/api/console-address.js';
 import { listen, loadTls, reloadTls } from '../../server/api/http/listen.js';
 import { consolePlugin } from '../../server/console/console.js';
 import { configuredGrants } from './grants.js';
+import { jobsOf } from './jobs.js';
 import type { Host, Runtime } from './runtime.js';
+import { Scheduler } from './scheduler.js';
 
 const DRAIN_REQUESTS_MS = 3 * SECOND_MS;
 const RESTART_ONLY_KEYS = ['dataDir', 'listen', 'plugins', 'archive', 'queries', 'kafka', 'redis'] as const;
@@ -21,6 +23,7 @@ export class Daemon {
   /** `stop` runs these in reverse order. */
   private readonly stopHooks: (() => unknown)[] = [];
   private running: { runtime: Runtime; api: FastifyInstance } | undefined;
+  private scheduler: Scheduler | undefined;
   private grants: Grant[];
   /** Whoever asks for a reload sets this, since it may fail before there is a config to give. */
   reloadFailure: string | undefined;
@@ -70,6 +73,9 @@ export class Daemon {
     await runtime.watch();
     // Registered again so that the API closes first, and open requests are answered while the runtime still works.
     this.stopHooks.push(() => closeApi(api));
+    this.scheduler = backend && new Scheduler({ table: backend.records('schedules'), leases: runtime.leases, log });
+    this.stopHooks.push(() => this.scheduler?.stop());
+    await this.schedule(runtime);
     this.running = { runtime, api };
   }
 
@@ -85,6 +91,7 @@ export class Daemon {
     this.grants = configuredGrants(config);
     this.host.log.level = config.logLevel;
     await this.running.runtime.reload();
+    await this.schedule(this.running.runtime);
   }
 
   /** Stops reading, commits what was read, and sends what the receivers will take. Safe after a failed start. */
@@ -92,6 +99,10 @@ export class Daemon {
     this.running = undefined;
     for (const hook of this.stopHooks.splice(0).reverse())
       await Promise.resolve().then(hook).catch(this.host.onFailure);
+  }
+
+  private async schedule({ backend }: Runtime): Promise<void> {
+    if (backend) await this.scheduler?.configure(jobsOf({ config: this.config, backend, log: this.host.log }));
   }
 }
 

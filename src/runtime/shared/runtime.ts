@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import type { Config } from '../../config/config.js';
 import type { Backend, TokenTable } from '../../server/api/backend.js';
 import type { IngestHandler } from '../../server/api/ingest-handler.js';
+import type { Leases } from './scheduler.js';
 
 /** What the daemon provides to its runtime. */
 export interface Host {
@@ -26,6 +27,8 @@ export interface Runtime {
   readonly backend?: Backend;
   readonly tokens: TokenTable;
   readonly ingestHandler: IngestHandler;
+  /** Left out if this is the only process. */
+  readonly leases?: Leases;
   /** Whether the services that it needs are up. */
   readonly isReady: boolean;
   /** Begins to read the sources. Nothing is read before this call. */

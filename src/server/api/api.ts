@@ -21,6 +21,7 @@ import { incidentRoutes } from './routes/incidents.js';
 import { metricsRoute } from './routes/metrics.js';
 import { openApiRoute } from './routes/openapi.js';
 import { pushRoutes } from './routes/push.js';
+import { registrationRoutes } from './routes/registrations.js';
 import { sessionRoutes } from './routes/sessions.js';
 import { signInRoutes } from './routes/sign-in.js';
 import { silenceRoutes } from './routes/silences.js';
@@ -78,7 +79,7 @@ export function createApi(options: ApiOptions): FastifyInstance {
     if (!backend || !sessions) return;
     await api.register(async (scope: Api) => {
       parseJsonBodies(scope);
-      for (const add of [incidentRoutes, storeRoutes, eventRoutes]) add(scope, backend);
+      for (const add of [incidentRoutes, storeRoutes, eventRoutes, registrationRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
       bulkRoutes(scope, { backend, ingestHandler, now });
       grantRoutes(scope, { backend, ingestHandler, now });

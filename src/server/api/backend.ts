@@ -1,5 +1,6 @@
 import type { GrantRecord, GrantType } from '../../../model/grant.js';
 import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
+import type { Registration } from '../../../model/synthetic.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
@@ -37,8 +38,8 @@ export interface StoredToken extends TokenRecord {
   hash: string;
 }
 
-/** Stores tokens or sessions by id. `put` and `delete` resolve once the change is durable. */
-export interface CredentialTable<Row extends { id: string }> {
+/** A few small records, such as tokens, by id. Whoever writes them bounds them.  `put` and `delete` resolve once the change is durable. */
+export interface RecordTable<Row extends { id: string }> {
   load(): Promise<Row[]>;
   get(id: string): Promise<Row | undefined>;
   put(row: Row): Promise<void>;
@@ -46,11 +47,11 @@ export interface CredentialTable<Row extends { id: string }> {
 }
 
 /** The tokens that spoor created. */
-export type TokenTable = CredentialTable<StoredToken>;
+export type TokenTable = RecordTable<StoredToken>;
 
 /** Its id is a hash of its secret. Its rights are not stored, since they follow the config. */
 export type StoredSession = Omit<SessionRecord, 'rights'>;
-export type SessionTable = CredentialTable<StoredSession>;
+export type SessionTable = RecordTable<StoredSession>;
 
 /** The alerts that have not arrived: those that wait, and those that were given up. */
 export interface Deliveries {
@@ -76,6 +77,10 @@ export interface Backend {
   submit(...entries: TriageEntry[]): Promise<void>;
   readonly tokens: TokenTable;
   readonly sessions: SessionTable;
+  /** The records of one kind that are no part of the engine's state, such as the results of probes. */
+  records<Row extends { id: string }>(kind: string): RecordTable<Row>;
+  /** Resolves once every event that is read later will be compared with it. Absent if the logs are finished. */
+  register?(registration: Registration): Promise<void>;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

@@ -4,16 +4,25 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { History } from '../../archive/query/history.js';
 import type { Engine } from '../../engine/engine.js';
 import { inProcessQueries } from '../queries/queries.js';
-import type { Backend, CredentialTable } from './backend.js';
+import type { Backend, RecordTable } from './backend.js';
 import { type Status, statusWarnings } from './schemas/status.js';
 
-export function memoryTable<Row extends { id: string }>(): CredentialTable<Row> {
+export function memoryTable<Row extends { id: string }>(): RecordTable<Row> {
   const rows = new Map<string, Row>();
   return {
     load: async () => [...rows.values()],
     get: async (id) => rows.get(id),
     put: async (row) => void rows.set(row.id, row),
     delete: async (id) => void rows.delete(id),
+  };
+}
+
+/** Opens each kind of record once, so that all its users share one table. */
+export function recordsIn(open: (kind: string) => RecordTable<{ id: string }>): Backend['records'] {
+  const tables = new Map<string, RecordTable<{ id: string }>>();
+  return <Row extends { id: string }>(kind: string) => {
+    if (!tables.has(kind)) tables.set(kind, open(kind));
+    return tables.get(kind) as RecordTable<Row>;
   };
 }
 
@@ -53,6 +62,7 @@ export function memoryBackend(engine: Engine, history?: History): Backend {
     },
     tokens: memoryTable(),
     sessions: memoryTable(),
+    records: recordsIn(memoryTable),
     queries: inProcessQueries(history),
   };
 }

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Act } from '../../../../model/act.js';
+import type { Event } from '../../../../model/event.js';
 import type { JournalEntry } from '../../../../model/journal.js';
 import { defaultSettings } from '../../../../model/settings.js';
 import type { SignalBatch } from '../../../../model/signal.js';
@@ -107,18 +108,23 @@ export class ShardReplay {
   }
 
   private take(entry: JournalEntry): void {
-    const { settings, window, withLogged } = this.plan;
-    const { partition, first } = this.range;
+    const { settings, withLogged } = this.plan;
+    const { first } = this.range;
     if (settings && this.next === first) this.takeShared({ kind: 'settings', settings });
     if (entry.kind === 'events') {
       if (withLogged) for (const event of entry.events) (event as LoggedEvent).logged = entry.logged;
       if (this.stage.take(entry)) {
-        for (const event of entry.events) {
-          if (isWithin(window, event.time) && (!partition || isHomeOf(event, partition))) this.waiting++;
-        }
+        for (const event of entry.events) if (this.awaits(event)) this.waiting++;
+        for (const event of this.stage.lastRepeats) if (this.awaits(event)) this.waiting--;
       }
     } else if (entry.kind !== 'settings' || !settings || this.next < first) this.takeShared(entry);
     if (++this.next % ENTRIES_BETWEEN_CLEARINGS === 0) this.stage.takeChanges();
+  }
+
+  /** Whether the replay must go on until this event is judged. */
+  private awaits(event: Event): boolean {
+    const { partition } = this.range;
+    return isWithin(this.plan.window, event.time) && (!partition || isHomeOf(event, partition));
   }
 
   private takeShared(entry: JournalEntry): void {
@@ -157,6 +163,9 @@ export class ShardReplay {
       detectors,
       partition: this.range.partition,
       send: (signals, turn) => send?.({ ...turn, signals }, this.next),
+      onSynthetic: (event) => {
+        if (this.awaits(event)) this.waiting--;
+      },
       onAct: (act) => {
         this.hasPassedWindow ||= act.event.time > window.to;
         if (!isWithin(window, act.event.time)) return;

@@ -4,6 +4,7 @@ import { type Event, OPS, OUTCOMES } from '../../../../model/event.js';
 import type { JournalEntry } from '../../../../model/journal.js';
 import type { Settings } from '../../../../model/settings.js';
 import { SEVERITIES } from '../../../../model/severity.js';
+import { registrationSchema } from '../../../../model/synthetic.js';
 import { toIso } from '../../../../model/time.js';
 
 /** The range of a Date. */
@@ -66,6 +67,7 @@ export const shardEntrySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('events'), events: z.array(eventSchema), latenessMs: z.number(), origin, logged: text }),
   z.object({ kind: z.literal('control'), record: controlRecordSchema, author: text, origin }),
   z.object({ kind: z.literal('tick'), store: z.string(), time: millisecondsSchema, isReset: z.boolean().optional() }),
+  z.object({ kind: z.literal('registration'), registration: registrationSchema }),
   settingsEntrySchema,
 ]);
 

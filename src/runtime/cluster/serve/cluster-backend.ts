@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { JournalEntry } from '../../../../model/journal.js';
 import { SECOND_MS } from '../../../../model/time.js';
 import { RedisDown, type SharedTable } from '../../../adapters/redis/client.js';
 import { CORRELATE_JOURNAL } from '../../../archive/formats/journal-names.js';
@@ -14,7 +15,7 @@ import {
 } from '../../../engine/shard/stats/folder-stats.js';
 import { FAILED_TABLE, type FailedSelection, failedDeliveriesIn, type ResendResult } from '../../../outputs/failed.js';
 import { describePending, PENDING_TABLE, type PendingRow } from '../../../outputs/pending.js';
-import type { Backend, CredentialTable } from '../../../server/api/backend.js';
+import type { Backend, RecordTable } from '../../../server/api/backend.js';
 import { HttpError, retryableError } from '../../../server/api/http/http-error.js';
 import type { Status } from '../../../server/api/schemas/status.js';
 import type { QueryRunner } from '../../../server/queries/queries.js';
@@ -39,13 +40,17 @@ async function or503<Result>(work: Promise<Result>): Promise<Result> {
   }
 }
 
-export function sharedCredentials<Row extends { id: string }>(table: SharedTable<Row>): CredentialTable<Row> {
+export function sharedTable<Row extends { id: string }>(table: SharedTable<Row>): RecordTable<Row> {
   return {
     load: async () => [...(await or503(table.all())).values()],
     get: (id) => or503(table.get(id)),
     put: (row) => or503(table.set(row.id, row)),
     delete: (id) => or503(table.delete(id)),
   };
+}
+
+export function sharedRecords<Row extends { id: string }>({ redis }: Services, kind: string): RecordTable<Row> {
+  return sharedTable(redis.shared<Row>(`records.${kind}`));
 }
 
 /**
@@ -82,6 +87,8 @@ export function clusterBackend(
       await sendAndAwait(services(), messages, areApplied);
     },
     ...credentials,
+    records: (kind) => sharedRecords(services(), kind),
+    register: (registration) => sendToShards(services(), { kind: 'registration', registration }),
     deliveries: {
       pending: async () => {
         const outbox = services().redis.reader(CORRELATE_JOURNAL).table<PendingRow>('daemon', PENDING_TABLE);
@@ -114,6 +121,13 @@ async function sendAndAwait<Answer>(
     await pause(POLL_MS, [signal]);
   }
   throw new HttpError(504, 'no worker has taken this yet. One may still do so: look before you send it again');
+}
+
+async function sendToShards({ broker, producer, topics }: Services, entry: JournalEntry): Promise<void> {
+  if (!broker.isUp) throw retryableError(503, 'Kafka does not answer');
+  const value = encodeMessage({ entries: [entry] });
+  const records = topics.partitions.map(({ index }) => ({ topic: topics.events, partition: index, value }));
+  await producer.send(records, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
 }
 
 async function readFolderStats({ redis, topics }: Services): Promise<FolderStats[]> {

@@ -41,10 +41,10 @@ export function hasExpired({ expiresAt }: { expiresAt?: string }, now: number): 
   return expiresAt !== undefined && expiresAt <= toIso(now);
 }
 
-/** Adds the rights that `triage`, `export` and `admin` imply. Ingest rights are not listed: `hasRight` gives them to `admin`. */
+/** Adds the rights that the given ones imply. Ingest rights are not listed: `hasRight` gives them to `admin`. */
 export function withImpliedRights(rights: readonly Right[]): Right[] {
-  if (rights.includes('admin')) return ['read', 'triage', 'control', 'export', 'admin'];
-  const mayRead = rights.includes('triage') || rights.includes('export');
+  if (rights.includes('admin')) return ['read', 'triage', 'control', 'export', 'probe', 'admin'];
+  const mayRead = rights.some((right) => ['triage', 'export', 'probe'].includes(right));
   return [...new Set<Right>(mayRead ? ['read', ...rights] : rights)];
 }
 

@@ -1,11 +1,11 @@
 import type { Op } from '../../../model/event.js';
-import type { ProbeRequest, ProbeResponse } from './http.js';
+import type { StoreRequest, StoreResponse } from '../http.js';
 
 export interface CanaryLookup {
   name: string;
-  request: ProbeRequest;
+  request: StoreRequest;
   /** Whether a 2xx response shows the canary. */
-  shows(response: ProbeResponse): boolean;
+  shows(response: StoreResponse): boolean;
 }
 
 /** One way to leave a trace, such as a file, a directory or a property, with the requests that find it again. */
@@ -13,7 +13,7 @@ export interface Way {
   name: string;
   /** The operation that a log would show. */
   op: Op;
-  request: ProbeRequest;
+  request: StoreRequest;
   /** The path of the entry that it creates, if it creates one. */
   makes?: string;
   /** It changes an existing entry, which is always one of our canaries. */
@@ -29,21 +29,20 @@ export interface CanaryEntry {
 
 /** All that the probe knows about one kind of store. It builds requests and reads responses, but sends nothing. */
 export interface ProbeProtocol {
-  folderRequest: ProbeRequest;
+  folderRequest: StoreRequest;
   /** The ways that need no source. The first creates a file. */
   creations: Way[];
   /** Creates a file for the alterations to work on. It is sent with the owner's credential. */
   seed: Way;
   alterations(source: CanaryEntry): Way[];
   /** Whether the response says that this client may not do this, as opposed to any other failure. */
-  isRefusal(response: ProbeResponse, credential: string | undefined): boolean;
+  isRefusal(response: StoreResponse, credential: string | undefined): boolean;
   /** Whether a refusal on a source that does not exist proves that the way is refused on an existing one too. */
-  refusesOutright(way: Way, refusal: ProbeResponse, folderResponse: ProbeResponse): boolean;
+  refusesOutright(way: Way, refusal: StoreResponse, folderResponse: StoreResponse): boolean;
   /** The server's own error code. */
-  codeOf(response: ProbeResponse): string | undefined;
+  codeOf(response: StoreResponse): string | undefined;
   /** The requests that undo a way, given its response. */
-  removal(way: Way, response: ProbeResponse): ProbeRequest[];
+  removal(way: Way, response: StoreResponse): StoreRequest[];
   /** A request that removes what a removal itself left behind, such as S3's delete marker. */
-  afterRemoval?(request: ProbeRequest, response: ProbeResponse): ProbeRequest | undefined;
-  authorize(request: ProbeRequest, credential: string): Promise<ProbeRequest>;
+  afterRemoval?(request: StoreRequest, response: StoreResponse): StoreRequest | undefined;
 }

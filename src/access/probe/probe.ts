@@ -1,9 +1,11 @@
 import type { Op } from '../../../model/event.js';
+import { accountOf } from '../credentials.js';
+import { isSuccess, noResponse, requestTarget, type StoreRequest, type StoreResponse } from '../http.js';
+import { StoreClient } from '../store-client.js';
 import { newCanaries } from './canary.js';
-import { isSuccess, type ProbeRequest, type ProbeResponse, requestTarget, sendRequest } from './http.js';
 import type { CanaryEntry, ProbeProtocol, Way } from './protocol.js';
 import { s3 } from './s3.js';
-import { accountOf, type ProbeTarget } from './target.js';
+import type { ProbeTarget } from './target.js';
 import { webdav } from './webdav.js';
 
 interface WayResult {
@@ -30,20 +32,20 @@ export interface ProbeResult {
 
 interface Attempt {
   way: Way;
-  response: ProbeResponse;
+  response: StoreResponse;
   foundBy: string[];
 }
 
-const NOT_SENT: ProbeResponse = { status: 0, headers: {}, text: 'not sent' };
+const NOT_SENT = noResponse('not sent');
 const NEEDS_SOURCE = 'there was no canary to try it on; --owner can lay one';
 
 /** Only a 3xx, a 4xx or a 501 proves that the server changed nothing. */
-const mayHaveWorked = (response: ProbeResponse): boolean =>
+const mayHaveWorked = (response: StoreResponse): boolean =>
   response !== NOT_SENT && response.status !== 501 && (response.status < 300 || response.status >= 500);
 const sourceOf = ({ makes: path = '' }: Way): CanaryEntry => ({ path, isFolder: path.endsWith('/') });
 
-function protocolOf({ protocol, url, region }: ProbeTarget): ProbeProtocol {
-  return protocol === 's3' ? s3(url, newCanaries(), region) : webdav(url, newCanaries());
+function protocolOf({ protocol, url }: ProbeTarget): ProbeProtocol {
+  return protocol === 's3' ? s3(url, newCanaries()) : webdav(url, newCanaries());
 }
 
 /** The writes that a probe would try, as `METHOD URL`. Nothing is sent. */
@@ -59,7 +61,7 @@ export function planProbe(target: ProbeTarget): { way: string; request: string }
 
 /** Tries each way to leave a canary and find it again. Once `signal` aborts it tries no more, and still cleans up. */
 export function probe(target: ProbeTarget, signal?: AbortSignal): Promise<ProbeResult> {
-  return new Probe(target, protocolOf(target), signal).run();
+  return new Probe(target, protocolOf(target), new StoreClient(target), signal).run();
 }
 
 /** One run of `spoor teardown --probe`, which remembers its attempts in order to clean up after them. */
@@ -70,6 +72,7 @@ class Probe {
   constructor(
     private readonly target: ProbeTarget,
     private readonly protocol: ProbeProtocol,
+    private readonly client: StoreClient,
     private readonly signal?: AbortSignal,
   ) {}
 
@@ -129,7 +132,7 @@ class Probe {
     return result('inconclusive', described + this.whyInconclusive(response, Boolean(lacksSource)));
   }
 
-  private whyInconclusive(response: ProbeResponse, lacksSource: boolean): string {
+  private whyInconclusive(response: StoreResponse, lacksSource: boolean): string {
     if (isSuccess(response)) return ': accepted, but this client could not find it again, though another might';
     if (response.status >= 300 && response.status < 400) return ': a redirect, which is never followed';
     if (response.status === 401) return ': the server asks for another kind of credential';
@@ -137,7 +140,7 @@ class Probe {
     return lacksSource && response.status === 404 ? `: not refused, but ${NEEDS_SOURCE}` : '';
   }
 
-  private describe(response: ProbeResponse): string {
+  private describe(response: StoreResponse): string {
     if (response.status === 0) return `no answer (${response.text})`;
     const code = this.protocol.codeOf(response);
     return `HTTP ${response.status}${code ? ` (${code})` : ''}`;
@@ -175,8 +178,7 @@ class Probe {
     return `${doubt}${last === NOT_SENT ? 'the server gave no id to delete it by' : `its delete got ${this.describe(last)}`}`;
   }
 
-  private async send(request: ProbeRequest, credential: string | undefined): Promise<ProbeResponse> {
-    const sent = credential === undefined ? request : await this.protocol.authorize(request, credential);
-    return sendRequest(this.target.url.origin, sent, this.target.timeoutMs);
+  private send(request: StoreRequest, credential: string | undefined): Promise<StoreResponse> {
+    return this.client.send(request, { credential });
   }
 }

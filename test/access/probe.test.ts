@@ -3,9 +3,9 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { canaryKind } from '../../src/investigate/probe/canary.js';
-import { planProbe, probe } from '../../src/investigate/probe/probe.js';
-import { parseProbeTarget } from '../../src/investigate/probe/target.js';
+import { canaryKind } from '../../src/access/probe/canary.js';
+import { planProbe, probe } from '../../src/access/probe/probe.js';
+import { parseProbeTarget } from '../../src/access/probe/target.js';
 import { folderWith } from '../support/cli.js';
 
 async function serving(listener: RequestListener) {

@@ -1,6 +1,7 @@
 import type { Op } from '../../../model/event.js';
+import { schemeOf } from '../credentials.js';
+import type { StoreRequest, StoreResponse } from '../http.js';
 import { type Canaries, canaryContent } from './canary.js';
-import type { ProbeRequest, ProbeResponse } from './http.js';
 import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
 
 const REFUSALS = [401, 403, 405, 501];
@@ -10,29 +11,27 @@ const PROPERTY = 'xmlns:s="urn:spoor:probe"';
 const xml = (root: string, content: string): string =>
   `<?xml version="1.0" encoding="utf-8"?><D:${root} xmlns:D="DAV:">${content}</D:${root}>`;
 
-function withXml(method: string, path: string, body: string, headers: Record<string, string> = {}): ProbeRequest {
+function withXml(method: string, path: string, body: string, headers: Record<string, string> = {}): StoreRequest {
   return { method, path, body, headers: { 'content-type': 'application/xml', ...headers } };
 }
 
-function propfind(path: string, depth: '0' | '1', property = '<D:resourcetype/>'): ProbeRequest {
+function propfind(path: string, depth: '0' | '1', property = '<D:resourcetype/>'): StoreRequest {
   return withXml('PROPFIND', path, xml('propfind', `<D:prop>${property}</D:prop>`), { depth });
 }
 
-const schemeOf = (credential: string): string => (credential.startsWith('Bearer ') ? 'Bearer' : 'Basic');
-
 /** A 207 carries the real status in its body. */
-function statusOf({ status, text }: ProbeResponse): number {
+function statusOf({ status, text }: StoreResponse): number {
   return status === MULTI_STATUS ? Number(/HTTP\/[\d.]+ (\d{3})/.exec(text)?.[1] ?? status) : status;
 }
 
 export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): ProbeProtocol {
   const { namePrefix, mark } = canaries;
-  const hasMark = ({ text }: ProbeResponse): boolean => text.includes(mark);
+  const hasMark = ({ text }: StoreResponse): boolean => text.includes(mark);
 
-  function making(name: string, op: Op, isFolder: boolean, requestFor: (path: string) => ProbeRequest): Way {
+  function making(name: string, op: Op, isFolder: boolean, requestFor: (path: string) => StoreRequest): Way {
     const path = `${folder}${namePrefix}${name}${isFolder ? '/' : ''}`;
-    const hasName = ({ text }: ProbeResponse): boolean => text.includes(namePrefix + name);
-    const isEntry = (response: ProbeResponse): boolean =>
+    const hasName = ({ text }: StoreResponse): boolean => text.includes(namePrefix + name);
+    const isEntry = (response: StoreResponse): boolean =>
       response.status === MULTI_STATUS && statusOf(response) === 200;
     const lookups: CanaryLookup[] = [
       { name: 'listing', request: propfind(folder, '1'), shows: hasName },
@@ -43,7 +42,7 @@ export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): P
     return { name, op, request: requestFor(path), makes: path, lookups };
   }
 
-  const put = (path: string): ProbeRequest => ({ method: 'PUT', path, body: canaryContent(canaries) });
+  const put = (path: string): StoreRequest => ({ method: 'PUT', path, body: canaryContent(canaries) });
   const lock = xml('lockinfo', '<D:lockscope><D:exclusive/></D:lockscope><D:locktype><D:write/></D:locktype>');
 
   return {
@@ -88,12 +87,6 @@ export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): P
       const token = headers['lock-token'];
       const unlock = typeof token === 'string' ? [{ method: 'UNLOCK', path, headers: { 'lock-token': token } }] : [];
       return [...unlock, { method: 'DELETE', path }];
-    },
-
-    async authorize(request, credential) {
-      const isToken = schemeOf(credential) === 'Bearer';
-      const authorization = isToken ? credential : `Basic ${Buffer.from(credential).toString('base64')}`;
-      return { ...request, headers: { ...request.headers, authorization } };
     },
   };
 }

@@ -1,41 +1,39 @@
 import { createHash } from 'node:crypto';
 import { UserError } from '../../../model/errors.js';
 import type { Op } from '../../../model/event.js';
+import { awsHostOf } from '../credentials.js';
+import { encodeStrictly, isSuccess, type StoreRequest, type StoreResponse } from '../http.js';
 import { type Canaries, canaryContent } from './canary.js';
-import { encodeStrictly, isSuccess, type ProbeRequest, type ProbeResponse } from './http.js';
 import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
 
-const AWS_HOST = /^(?:(?<bucket>.+)\.)?s3(?:[.-](?:dualstack\.)?(?<region>[a-z\d-]+))?\.amazonaws\.com(?:\.cn)?$/;
 /** Refusals that do not depend on the request. A wrong signature or clock also gets a 403, but proves nothing. */
 const OUTRIGHT = ['InvalidAccessKeyId', 'ExpiredToken', 'AllAccessDisabled', 'MethodNotAllowed', 'NotImplemented'];
 
-const element = (name: string, { text }: ProbeResponse): string | undefined =>
+const element = (name: string, { text }: StoreResponse): string | undefined =>
   new RegExp(`<${name}>([^<]{1,1024})</${name}>`).exec(text)?.[1];
-const codeOf = (response: ProbeResponse): string | undefined => element('Code', response);
-
-export const isAwsBucket = ({ hostname }: URL): boolean => AWS_HOST.test(hostname);
+const codeOf = (response: StoreResponse): string | undefined => element('Code', response);
 
 /** Takes the bucket from an AWS host name that has one, and otherwise from the path's first segment. */
-function locate({ hostname, pathname }: URL): { bucket: string; root: string; prefix: string } {
-  const inHost = AWS_HOST.exec(hostname)?.groups?.bucket;
+function locate(url: URL): { bucket: string; root: string; prefix: string } {
+  const { pathname } = url;
+  const inHost = awsHostOf(url)?.bucket;
   const bucket = inHost ?? pathname.split('/')[1];
   if (!bucket) throw new UserError('--probe: name the bucket, as in https://HOST/BUCKET/PREFIX/.');
   const root = inHost ? '/' : `/${bucket}/`;
   return { bucket, root, prefix: decodeURIComponent(pathname.slice(root.length)) };
 }
 
-export function s3(url: URL, canaries: Canaries, givenRegion?: string): ProbeProtocol {
+export function s3(url: URL, canaries: Canaries): ProbeProtocol {
   const { namePrefix, mark } = canaries;
   const { bucket, root, prefix } = locate(url);
-  const region = givenRegion ?? AWS_HOST.exec(url.hostname)?.groups?.region ?? 'us-east-1';
   const folder = root + prefix.split('/').map(encodeStrictly).join('/');
-  const hasMark = ({ text }: ProbeResponse): boolean => text.includes(mark);
-  const listing = (query: Record<string, string>): ProbeRequest => ({ method: 'GET', path: root, query });
+  const hasMark = ({ text }: StoreResponse): boolean => text.includes(mark);
+  const listing = (query: Record<string, string>): StoreRequest => ({ method: 'GET', path: root, query });
 
-  function making(name: string, op: Op, request: Omit<ProbeRequest, 'path'>, slash = ''): Way {
+  function making(name: string, op: Op, request: Omit<StoreRequest, 'path'>, slash = ''): Way {
     const entry = namePrefix + name + slash;
     const path = folder + entry;
-    const hasKey = ({ text }: ProbeResponse): boolean => text.includes(`${entry}</Key>`);
+    const hasKey = ({ text }: StoreResponse): boolean => text.includes(`${entry}</Key>`);
     const lookups: CanaryLookup[] = request.query
       ? [{ name: 'listing', request: listing({ uploads: '', prefix: prefix + entry }), shows: hasKey }]
       : [
@@ -92,33 +90,15 @@ export function s3(url: URL, canaries: Canaries, givenRegion?: string): ProbePro
       const query = versionOf(response);
       return !request.query && query && response.headers['x-amz-delete-marker'] ? { ...request, query } : undefined;
     },
-
-    authorize: (request, credential) => signed(request, url, region, credential),
   };
 }
 
-function isEmptyObject({ headers, text }: ProbeResponse): boolean {
+function isEmptyObject({ headers, text }: StoreResponse): boolean {
   return text === '' && headers.etag !== undefined;
 }
 
 /** In a bucket with versions, a plain delete would only hide the canary. */
-function versionOf({ headers }: ProbeResponse): Record<string, string> | undefined {
+function versionOf({ headers }: StoreResponse): Record<string, string> | undefined {
   const versionId = headers['x-amz-version-id'];
   return typeof versionId === 'string' ? { versionId } : undefined;
-}
-
-/** The SDK only signs. It is given its credentials and region, so it looks for neither, and it sends nothing. */
-async function signed(request: ProbeRequest, url: URL, region: string, credential: string): Promise<ProbeRequest> {
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  const { S3Client } = await import('@aws-sdk/client-s3');
-  const [accessKeyId = '', secretAccessKey = '', sessionToken] = credential.split(':');
-  const credentials = { accessKeyId, secretAccessKey, sessionToken };
-  const signer = await new S3Client({ region, credentials, defaultsMode: 'standard' }).config.signer();
-  const { headers } = await signer.sign({
-    ...request,
-    protocol: url.protocol,
-    hostname: url.hostname,
-    headers: { ...request.headers, host: url.host },
-  });
-  return { ...request, headers };
 }

@@ -2,7 +2,7 @@ import { UserError } from '../../../model/errors.js';
 import { asFolder } from '../../../model/path.js';
 import { durationSchema } from '../../../model/time.js';
 import { expandReferences } from '../../util/references.js';
-import { isAwsBucket } from './s3.js';
+import { awsHostOf, credentialProblem } from '../credentials.js';
 
 const MAX_TIMEOUT_MS = 600_000;
 
@@ -30,7 +30,7 @@ export interface ProbeTarget {
 /** No error message repeats a flag's value, which may be a secret in the wrong place. */
 export function parseProbeTarget({ probe, s3, region, credential, owner, timeout = '10s' }: ProbeFlags): ProbeTarget {
   const url = folderUrl(probe);
-  const protocol = s3 || isAwsBucket(url) ? 's3' : 'webdav';
+  const protocol = s3 || awsHostOf(url) ? 's3' : 'webdav';
   if (region !== undefined && protocol !== 's3') throw new UserError('--region needs --s3.');
   const timeoutMs = durationSchema.safeParse(timeout).data;
   if (!timeoutMs || timeoutMs > MAX_TIMEOUT_MS) throw new UserError('--timeout: expected up to 10m, such as 10s.');
@@ -42,11 +42,6 @@ export function parseProbeTarget({ probe, s3, region, credential, owner, timeout
     owner: owner === undefined ? undefined : readSecret('--owner', owner, protocol),
     timeoutMs,
   };
-}
-
-/** The user name or access key id, as a log would have it. A token has none. */
-export function accountOf(credential: string): string | undefined {
-  return credential.startsWith('Bearer ') ? undefined : credential.slice(0, credential.indexOf(':'));
 }
 
 function folderUrl(text: string): URL {
@@ -77,10 +72,7 @@ function readSecret(flag: string, reference: string, protocol: ProbeTarget['prot
   const secret = expandReferences(`\${${reference}}`, '.', (message) => {
     throw new UserError(`${flag}: ${message}.`);
   }).trim();
-  const [shape, wanted] =
-    protocol === 's3'
-      ? [/^[!-9;-~]+:[!-9;-~]+(?::[!-9;-~]+)?$/, 'KEY_ID:SECRET or KEY_ID:SECRET:SESSION_TOKEN']
-      : [/^(?:Bearer [!-~]+|(?!Bearer )[^:\n]+:.*)$/, 'USER:PASSWORD or Bearer TOKEN'];
-  if (!shape.test(secret)) throw new UserError(`${flag}: ${reference} must hold one line, ${wanted}.`);
+  const wanted = credentialProblem(secret, protocol);
+  if (wanted) throw new UserError(`${flag}: ${reference} must hold one line, ${wanted}.`);
   return secret;
 }
