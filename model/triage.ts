@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { covers } from './path.js';
 import { detectorSchema, isoTime } from './records.js';
-import { counted } from './wording.js';
 
 /** The author of automatic decisions. No token can have this name. */
 export const SYSTEM_AUTHOR = 'spoor';
@@ -38,11 +37,6 @@ export function matchCovers(
     (detector === undefined || detector === finding.detector) &&
     (incident === undefined || incidentHas(incident))
   );
-}
-
-/** "3 findings in 1 incident" */
-export function matchesInWords({ findings, incidents }: NonNullable<ListedSilence['matches']>): string {
-  return findings === 0 ? 'nothing yet' : `${counted(findings, 'finding')} in ${counted(incidents.length, 'incident')}`;
 }
 
 export const sanctionSchema = z

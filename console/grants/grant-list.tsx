@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type GrantRecord, grantInWords } from '../../model/grant.js';
+import { grantInWords } from '../../model/grant.js';
+import type { GrantRecord } from '../../model/grant-schema.js';
 import { mutate, useRight } from '../api.js';
 import { Dialog } from '../components/dialog.js';
 import { Form } from '../components/form.js';

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import { GRANT_TYPES, type GrantRecord, type GrantType, touchesPlace } from '../../model/grant.js';
+import { GRANT_TYPES, type GrantType, touchesPlace } from '../../model/grant.js';
+import type { GrantRecord } from '../../model/grant-schema.js';
 import type { Page } from '../../src/server/api/schemas/common.js';
 import { SLOW_POLL_MS, useApi } from '../api.js';
 import { Card } from '../components/card.js';

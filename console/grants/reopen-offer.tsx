@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { GrantRecord } from '../../model/grant.js';
+import type { GrantRecord } from '../../model/grant-schema.js';
 import type { IncidentRecord } from '../../model/records.js';
 import { counted } from '../../model/wording.js';
 import { SLOW_POLL_MS, useList, useRight } from '../api.js';

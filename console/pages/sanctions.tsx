@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { GRANT_TYPES, type GrantRecord, type GrantType } from '../../model/grant.js';
+import { GRANT_TYPES, type GrantType } from '../../model/grant.js';
+import type { GrantRecord } from '../../model/grant-schema.js';
 import { SLOW_POLL_MS, useList } from '../api.js';
 import { Card } from '../components/card.js';
 import { Search, StoreFilter } from '../components/filters.js';

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type ListedSilence, matchesInWords, type SilenceMatch } from '../../model/triage.js';
+import { matchesInWords } from '../../model/silence-wording.js';
+import type { ListedSilence, SilenceMatch } from '../../model/triage.js';
 import { mutate, useList, useRight } from '../api.js';
 import { Note } from '../components/audit-list.js';
 import { DETECTOR_CHOICES, useStoreChoices } from '../components/filters.js';

@@ -1,4 +1,5 @@
-import { type GrantRecord, type GrantType, grantInWords } from '../../../model/grant.js';
+import { type GrantType, grantInWords } from '../../../model/grant.js';
+import type { GrantRecord } from '../../../model/grant-schema.js';
 import { createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
 import { fetchUpToLimit, formatMinute, type TriageFlags, writeTable } from './lists.js';

@@ -1,5 +1,6 @@
 import { UserError } from '../../../model/errors.js';
-import { type ListedSilence, matchesInWords, matchInWords, type SilenceRecord } from '../../../model/triage.js';
+import { matchesInWords } from '../../../model/silence-wording.js';
+import { type ListedSilence, matchInWords, type SilenceRecord } from '../../../model/triage.js';
 import { readableTime } from '../../util/text-page.js';
 import { createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';

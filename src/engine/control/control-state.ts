@@ -4,7 +4,8 @@ import type { ControlRecord, ControlRecordOf, GrantEnd } from '../../../model/co
 import type { Doubt, FleetView } from '../../../model/detector.js';
 import type { Event } from '../../../model/event.js';
 import { type FleetSettings, fleetMatcher, isDeclared } from '../../../model/fleet.js';
-import type { GrantRecord, GrantType } from '../../../model/grant.js';
+import type { GrantType } from '../../../model/grant.js';
+import type { GrantRecord } from '../../../model/grant-schema.js';
 import { hashText } from '../../../model/hash.js';
 import type { Settings } from '../../../model/settings.js';
 import type { Signal } from '../../../model/signal.js';

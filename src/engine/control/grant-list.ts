@@ -1,4 +1,5 @@
-import { type GrantRecord, type GrantSubject, type GrantType, holderInWords } from '../../../model/grant.js';
+import { type GrantSubject, type GrantType, holderInWords } from '../../../model/grant.js';
+import type { GrantRecord } from '../../../model/grant-schema.js';
 import type { Settings } from '../../../model/settings.js';
 import { toIso } from '../../../model/time.js';
 import { grantId } from '../ids.js';

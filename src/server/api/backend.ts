@@ -1,4 +1,5 @@
-import type { GrantRecord, GrantType } from '../../../model/grant.js';
+import type { GrantType } from '../../../model/grant.js';
+import type { GrantRecord } from '../../../model/grant-schema.js';
 import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
 import type { Registration } from '../../../model/synthetic.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';

@@ -1,7 +1,8 @@
 import { namesOf } from '../../../model/actor.js';
 import { prefixSchema } from '../../../model/control.js';
 import { filedRecordSchema } from '../../../model/filed-record.js';
-import { type GrantRecord, type GrantType, touchesPlace } from '../../../model/grant.js';
+import { type GrantType, touchesPlace } from '../../../model/grant.js';
+import type { GrantRecord } from '../../../model/grant-schema.js';
 import { escapePattern, matchesName } from '../../../model/pattern.js';
 import type { IncidentRecord } from '../../../model/records.js';
 import { SECOND_MS, toIso } from '../../../model/time.js';

@@ -1,4 +1,5 @@
-import type { GrantRecord, GrantType } from '../../../../model/grant.js';
+import type { GrantType } from '../../../../model/grant.js';
+import type { GrantRecord } from '../../../../model/grant-schema.js';
 import type { StateRow } from '../../../../model/state.js';
 import { settingsOf } from '../../../config/config.js';
 import { ControlState } from '../../../engine/control/control-state.js';

@@ -1,10 +1,5 @@
-import {
-  GRANT_TYPES,
-  type GrantRecord,
-  grantInWords,
-  grantRecordSchema,
-  touchesPlace,
-} from '../../../../model/grant.js';
+import { GRANT_TYPES, grantInWords, touchesPlace } from '../../../../model/grant.js';
+import { type GrantRecord, grantRecordSchema } from '../../../../model/grant-schema.js';
 import { findByShortId } from '../../../../model/short-id.js';
 import { GRANT_KINDS } from '../../../engine/ids.js';
 import { concerns, endGrants, grantsInForce } from '../grant-register.js';
