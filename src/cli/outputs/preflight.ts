@@ -25,18 +25,20 @@ async function preflightOutput(name: string, output: Output): Promise<PreflightR
     : { result: 'failed', subject, detail: `${failed} (${delivery.reason})` };
 }
 
-/** Says where alerts will link to, unless `publicUrl` settles it or there is no output to tell. */
+/** Warns if alerts will have no link, and else says where those of the config's outputs will link to. */
 export function checkAlertLinks(config: Config): PreflightResult[] {
-  if (config.publicUrl !== undefined || config.outputs.length === 0) return [];
+  if (config.publicUrl !== undefined) return [];
+  const hasOutputs = config.outputs.length > 0;
   const say = (result: PreflightResult['result'], what: string): PreflightResult[] => [
     { result, subject: 'links', detail: `${what}. Set "publicUrl" to the address at which people reach the console.` },
   ];
-  if (config.kafka) return say('warning', 'alerts from a worker that does not also serve will have no link');
+  if (config.kafka && hasOutputs)
+    return say('warning', 'alerts from a worker that does not also serve will have no link');
   const { host, port } = config.listen;
   const address = consoleAddress({ ...config, listen: { host, port: port || 1 } });
   if (!address) return say('warning', `alerts will have no link, since ${host} does not tell this host's name`);
-  // A free port is chosen at the start, and alerts then link to it.
-  if (port === 0) return [];
+  // Alerts link to a free port too, but it is chosen only at the start.
+  if (port === 0 || !hasOutputs) return [];
   if (LOOPBACK.test(host)) return say('ok', `alerts link to ${address}, which opens only on this host`);
   return [{ result: 'ok', subject: 'links', detail: `alerts link to ${address}` }];
 }
