@@ -65,11 +65,14 @@ export class ShardStage extends StatefulStage {
     this.buffers = new ReorderBuffers<QueueItem>(this.tables, {
       witness: () => this.control.feedTime,
       dueOf: (item) => ('op' in item ? undefined : item.time + this.settings.stopGrace),
-      onFault: (store, fault) => warnOfClock(this.control.warnings, store, fault),
+      onFault: (store, fault) => {
+        // In a log that comes in no order, an event that is hours ahead of the next ones is only on time.
+        if (fault.kind !== 'held' || this.keepsOrder(store)) warnOfClock(this.control.warnings, store, fault);
+      },
     });
     this.processor = new EventProcessor(this.tables, this.config, this.control, options.detectors ?? DETECTORS, {
       ...options,
-      keepsOrder: (store) => this.buffers.of(store).state.latenessMs <= MAX_ORDERED_LATENESS_MS,
+      keepsOrder: this.keepsOrder,
     });
   }
 
@@ -196,6 +199,9 @@ export class ShardStage extends StatefulStage {
   private latenessOf({ state }: ReorderBuffer<QueueItem>): number {
     return storeSettings(this.settings, state.store).lateness ?? state.latenessMs;
   }
+
+  private readonly keepsOrder = (store: string): boolean =>
+    this.buffers.of(store).state.latenessMs <= MAX_ORDERED_LATENESS_MS;
 
   /** A write that may yet get its claim holds up its store, so that no detector ever has to take a verdict back. */
   private readonly awaitsClaim = (item: QueueItem, now: number): boolean =>
