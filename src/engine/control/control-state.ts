@@ -58,7 +58,7 @@ export class ControlState implements FleetView {
     this.runs = new Runs(
       tables,
       (lives) => this.forgetRuns(lives),
-      (principal) => this.stops.wasEverStopped(principal),
+      (principal) => this.stops.hasStopOf(principal),
     );
     this.doubts = new Doubts(tables);
     this.identities = new Identities(tables, this.runs);
@@ -248,7 +248,7 @@ export class ControlState implements FleetView {
 
   private forgetRuns(lives: RunLife[]): void {
     for (const life of lives) {
-      if (life.stop !== undefined) this.doubts.note('forgotten-stops', this.takenAt);
+      if (life.stop !== undefined && life.stopEnd === undefined) this.doubts.note('forgotten-stops', this.takenAt);
       else if (life.end === undefined) this.doubts.note('forgotten-runs', this.takenAt);
     }
     this.permissions.forgetRuns(lives);

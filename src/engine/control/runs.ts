@@ -259,7 +259,10 @@ export class Runs {
 const byName = (a: RunLife, b: RunLife): number => (a.run < b.run ? -1 : Number(a.run > b.run));
 
 /** A run that lives, or that must not act again, is never too old. */
-const stands = (life: RunLife, horizon: number): boolean => life.stop !== undefined || !hasEnded(life, horizon);
+function stands(life: RunLife, horizon: number): boolean {
+  const { stop, stopEnd = Number.POSITIVE_INFINITY } = life;
+  return !hasEnded(life, horizon) || (stop !== undefined && stopEnd > horizon);
+}
 
 /** Runs that ended are dropped first, then those that were stopped, and live ones last. */
 function priorityOf(lives: RunLife[]): number {

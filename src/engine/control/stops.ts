@@ -79,7 +79,8 @@ export class Stops {
     for (const [group, spans] of groups) yield [{ type: 'stop', group }, [...spans.values()]];
   }
 
-  wasEverStopped(principal: string): boolean {
+  /** Whether a stop of the principal is on file and not ended, even if a `run.start` has lifted it. */
+  hasStopOf(principal: string): boolean {
     return this.principals.stoppedAt(principal, Number.POSITIVE_INFINITY) !== undefined;
   }
 

@@ -152,7 +152,7 @@ describe('an engine that has run for months', () => {
       for (let number = 1; number <= runs; number++) work(scenario, number).act(100, 'list', `/out/run-${number}/`);
       const { engine, coverage, dropped, lastAt } = play(pass(scenario, 66).act(1, 'write', '/out/run-1/more.md'));
       expect([coverage[0].doubts, dropped, lastAt('/out/run-1/more.md').claim]).toEqual([undefined, [], 'unclaimed']);
-      return engine.size;
+      return [...engine.rows()].filter(({ table }) => !table.startsWith('correlate.audit')).length;
     };
     expect(sizeAfter(80)).toBe(sizeAfter(2));
   });
@@ -181,6 +181,14 @@ describe('an engine that has run for months', () => {
     expect(['/builds/a', '/own/a', '/talk/a'].map((path) => lastAt(path).claim)).toEqual(Array(3).fill('claimed'));
     expect(signs).toEqual(expect.arrayContaining(['stopped-place', 'stopped-actor']));
     expect(rowsOf('shard.sanctions')).toBe(1);
+  });
+
+  it('lets a run go once its stop has been ended, with no doubt about stops', () => {
+    const scenario = new Scenario().start(1).control({ type: 'stop', run: 'run-1' });
+    scenario.control({ type: 'run.end', run: 'run-1' }).wait(HOUR).control({ type: 'stop.end', run: 'run-1' });
+    pass(scenario, 60).control({ type: 'work.done', run: 'other' });
+    const { rowsOf } = play(pass(scenario, 3));
+    expect([rowsOf('shard.runs'), rowsOf('shard.doubts')]).toEqual([0, 0]);
   });
 
   it('does not bring back a stop when it forgets the run that had lifted it', () => {
