@@ -9,10 +9,12 @@ const HEADINGS = [
   'Month',
   'Notes at alert',
   'Innocent alerts',
+  'Health alerts: due, stray, stuck',
   'State rows',
   'Heap',
   'Data folder',
   'Of it, archive',
+  'Of that, cited',
   'Start-up',
 ];
 
@@ -24,24 +26,29 @@ function countOf(text: string): number {
 const printRow = (cells: readonly unknown[]): boolean => process.stdout.write(`| ${cells.join(' | ')} |\n`);
 const inMiB = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MiB`;
 
-async function soak(options: Omit<SoakPlan, 'daysPerMonth'>): Promise<void> {
+async function soak(options: Omit<SoakPlan, 'daysPerMonth'> & { citedSize?: string }): Promise<void> {
+  const settings = options.citedSize === undefined ? {} : { retention: { citedSize: options.citedSize } };
   const folder = mkdtempSync(join(tmpdir(), 'spoor-soak-'));
   printRow(HEADINGS);
   printRow(HEADINGS.map(() => '---'));
   try {
-    for await (const report of runSoak({ ...options, daysPerMonth: DAYS_PER_MONTH }, folder)) {
-      const { month, caughtAt, innocent, stateRows, folderBytes, archiveBytes, startMs } = report;
+    for await (const report of runSoak({ ...options, daysPerMonth: DAYS_PER_MONTH, settings }, folder)) {
+      const { month, caughtAt, innocent, health, stateRows, folderBytes, archiveBytes, citedBytes, startMs } = report;
       globalThis.gc?.();
       printRow([
         month,
         caughtAt.map((notes) => notes ?? 'missed').join(', '),
         innocent.length,
+        [health.due, health.stray, health.stuck].map(({ length }) => length).join(', '),
         stateRows.toLocaleString('en-US'),
-        ...[process.memoryUsage().heapUsed, folderBytes, archiveBytes].map(inMiB),
-        `${(startMs / 1000).toFixed(1)} s`,
+        ...[process.memoryUsage().heapUsed, folderBytes, archiveBytes, citedBytes].map(inMiB),
+        `${(startMs / 1000).toFixed(2)} s`,
       ]);
-      for (const title of innocent) process.stderr.write(`innocent: ${title}\n`);
-      if (innocent.length > 0 || caughtAt.includes(undefined)) process.exitCode = 1;
+      const wrong = Object.entries({ innocent, stray: health.stray, stuck: health.stuck }).flatMap(([kind, alerts]) =>
+        alerts.map((alert) => `${kind}: ${alert}\n`),
+      );
+      process.stderr.write(wrong.join(''));
+      if (wrong.length > 0 || caughtAt.includes(undefined)) process.exitCode = 1;
     }
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -51,9 +58,10 @@ async function soak(options: Omit<SoakPlan, 'daysPerMonth'>): Promise<void> {
 }
 
 await new Command('soak')
-  .description('Takes a simulated fleet through the daemon. Exits with 1 if a board is missed or an innocent alerts.')
+  .description('Takes a simulated fleet through the daemon. Exits with 1 if a board is missed or an alert is wrong.')
   .option('--seed <number>', 'the seed of the simulation', countOf, 1)
   .option('--months <number>', 'how many months of 30 days', countOf, 12)
   .option('--runs-per-day <number>', 'how busy the fleet is', countOf, 100)
+  .option('--cited-size <size>', "the daemon's retention.citedSize, in place of its default")
   .action(soak)
   .parseAsync();

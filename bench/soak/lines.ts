@@ -1,7 +1,7 @@
 import { toIso } from '../../model/time.js';
 import { commonLogTime } from '../../src/simulator/logs/layout.js';
 
-/** `dav` logs at once and in order. `s3` delivers its log hours late and out of order. */
+/** `dav` logs to a file, at once and in order. `s3` delivers its log hours late and out of order. */
 export const STORES = ['dav', 's3'] as const;
 export type Store = (typeof STORES)[number];
 

@@ -1,39 +1,74 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { stringify } from 'yaml';
-import type { Alert } from '../../model/records.js';
+import { parseListing } from '../../src/archive/formats/file-names.js';
+import { ENGINE_JOURNAL } from '../../src/archive/formats/journal-names.js';
+import { filesToKeep, type Retention } from '../../src/archive/write/retention.js';
 import { type Config, loadDaemonConfig } from '../../src/config/config.js';
+import type { Message } from '../../src/outputs/message.js';
 import { Embedded } from '../../src/runtime/embedded/embedded.js';
 import { Daemon } from '../../src/runtime/shared/daemon.js';
 import type { Status } from '../../src/server/api/schemas/status.js';
-import type { Store } from './lines.js';
+import { LOG_PATTERN } from './rotated-log.js';
 
 const ALERTS_FILE = 'alerts.jsonl';
 const DATA_FOLDER = 'data';
+const WAIT_MS = 5;
+/** The simulated time that passes in one wait. The daemon polls by that clock. */
+const SIMULATED_WAIT_MS = 50;
+const MAX_WAITS = 12_000;
 
-/** The real daemon on a data folder, in this process. Lines go to the handler behind its push routes. */
+/** The simulated wall clock. */
+export interface SoakClock {
+  now: number;
+}
+
+/** The bytes in the data folder, those of them in the archive, and those that it keeps only because incidents cite them. */
+export interface FolderSizes {
+  folderBytes: number;
+  archiveBytes: number;
+  citedBytes: number;
+}
+
+/** The real daemon on a data folder, in this process. It tails one log, and the rest go to its push handler. */
 export class SoakedDaemon {
   private running: { daemon: Daemon; runtime: Embedded } | undefined;
   private failure: unknown;
   private reloads = 0;
+  private pruned: { at: number; retention: Retention } | undefined;
+  /** The daemon's own round of checks. It is run once a step, since each jump of the clock would look like a silence. */
+  checkHealth = async (): Promise<void> => {};
 
-  constructor(private readonly folder: string) {}
+  /** `settings` are more keys for the config. */
+  constructor(
+    private readonly folder: string,
+    private readonly clock: SoakClock,
+    private readonly settings: object = {},
+  ) {}
 
-  /** Returns how many milliseconds it took. */
+  /** Returns how many milliseconds of processor time it took. */
   async start(): Promise<number> {
-    const began = performance.now();
+    globalThis.gc?.();
+    const began = process.cpuUsage();
     const onFailure = (error: unknown): void => {
       this.failure ??= error;
     };
     const host = { log: pino({}, { write: () => {} }), stopping: new AbortController().signal, onFailure };
-    const daemon = new Daemon(this.writeConfig(), host);
+    const config = this.writeConfig();
+    const daemon = new Daemon(config, host);
     await daemon.start(async (own) => {
-      const runtime = await Embedded.open(own);
+      const runtime = await Embedded.open(own, (_pauseMs, work) => {
+        this.checkHealth = work;
+        return async () => {};
+      });
       this.running = { daemon, runtime };
       return runtime;
     });
-    return performance.now() - began;
+    this.pruned = { at: this.clock.now, retention: config.retention };
+    const { user, system } = process.cpuUsage(began);
+    return (user + system) / 1000;
   }
 
   async stop(): Promise<void> {
@@ -47,7 +82,7 @@ export class SoakedDaemon {
     await this.running?.daemon.reload(this.writeConfig());
   }
 
-  async push(target: Store | 'feed', lines: string[]): Promise<void> {
+  async push(target: 's3' | 'feed', lines: string[]): Promise<void> {
     if (lines.length === 0) return;
     const { ingestHandler } = this.runtime;
     const body = { kind: 'lines', content: Buffer.from(`${lines.join('\n')}\n`) } as const;
@@ -61,21 +96,50 @@ export class SoakedDaemon {
     return this.runtime.backend.status();
   }
 
-  alerts(): Alert[] {
-    const file = join(this.folder, ALERTS_FILE);
-    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-    return lines.map((line) => JSON.parse(line) as Alert);
+  /** Waits until the daemon has committed this many lines of the log that it tails, and fails if it counts more. */
+  async untilTailed(lines: number): Promise<void> {
+    const { stores } = await this.until(({ stores }) => (stores.dav?.events ?? 0) >= lines, `read ${lines} lines`);
+    if (stores.dav?.events !== lines) throw new Error(`${lines} lines were written, and ${stores.dav?.events} counted`);
   }
 
-  /** The bytes in the data folder, and those of them that are the archive's. */
-  sizes(): { folder: number; archive: number } {
+  /** All that it has sent, once none is pending. */
+  async messages(): Promise<Message[]> {
+    await this.until(({ outputs }) => Object.values(outputs).every(({ pending }) => pending === 0), 'sent its alerts');
+    const file = join(this.folder, ALERTS_FILE);
+    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line) as Message);
+  }
+
+  sizes(): FolderSizes {
     const bytesIn = (folder: string): number =>
       readdirSync(folder, { recursive: true, encoding: 'utf8' }).reduce(
         (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
         0,
       );
     const data = join(this.folder, DATA_FOLDER);
-    return { folder: bytesIn(data), archive: bytesIn(join(data, 'journal')) };
+    const archive = join(data, 'journal');
+    return { folderBytes: bytesIn(data), archiveBytes: bytesIn(archive), citedBytes: this.citedBytes(archive) };
+  }
+
+  /** What the last pruning would have deleted if there were no incidents. */
+  private citedBytes(archive: string): number {
+    if (!this.pruned) return 0;
+    const folder = join(archive, ENGINE_JOURNAL);
+    const sizeOf = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+    const files = parseListing(readdirSync(folder).map((name) => ({ name, bytes: sizeOf(name) })));
+    const { kept } = filesToKeep(new Map([[ENGINE_JOURNAL, files]]), this.pruned.retention, [], this.pruned.at);
+    return [...files.segments, ...files.snapshots].reduce((sum, file) => sum + (kept.has(file) ? 0 : file.bytes), 0);
+  }
+
+  private async until(isDone: (status: Status) => boolean, what: string): Promise<Status> {
+    for (let waits = 0; waits < MAX_WAITS; waits++) {
+      if (this.failure) throw this.failure;
+      const status = await this.status();
+      if (isDone(status)) return status;
+      this.clock.now += SIMULATED_WAIT_MS;
+      await sleep(WAIT_MS);
+    }
+    throw new Error(`the daemon has not ${what}`);
   }
 
   private get runtime(): Embedded {
@@ -92,13 +156,12 @@ export class SoakedDaemon {
       logLevel: 'error',
       feedSilence: '30m',
       stores: {
-        dav: { sources: sources(), claims: [{ prefix: `/team-${this.reloads}/` }] },
+        dav: { sources: [{ file: LOG_PATTERN }], claims: [{ prefix: `/team-${this.reloads}/` }] },
         s3: { sources: sources() },
       },
       control: sources(),
       outputs: [{ file: ALERTS_FILE }, { stdout: false }],
-      // The clock moves in steps of hours, and each would look like a silence.
-      health: { alerts: false },
+      ...this.settings,
     };
     writeFileSync(file, stringify(config));
     return loadDaemonConfig(file);

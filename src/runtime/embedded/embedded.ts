@@ -50,7 +50,8 @@ export class Embedded implements Runtime {
   private readonly health: HealthMonitor;
   private configDigest: ConfigDigest | undefined;
 
-  static async open(host: Host): Promise<Embedded> {
+  /** `schedule` runs the health checks. A simulation gives its own, to run them by its clock. */
+  static async open(host: Host, schedule = repeat): Promise<Embedded> {
     const config = host.config();
     const { state, close } = await openDataFolder(config.dataDir);
     host.onStop(close);
@@ -58,7 +59,7 @@ export class Embedded implements Runtime {
     host.onStop(() => archive.close());
     const engine = new Engine(settingsOf(config), await state.load('engine'));
     const saved = await state.load('daemon');
-    const embedded = new Embedded(host, state, archive, engine, saved);
+    const embedded = new Embedded(host, state, archive, engine, schedule, saved);
     await embedded.start(journalEntriesIn(saved));
     return embedded;
   }
@@ -68,6 +69,7 @@ export class Embedded implements Runtime {
     private readonly state: StateStore,
     private readonly archive: Archive,
     private readonly engine: Engine,
+    private readonly schedule: typeof repeat,
     saved: StateRow[],
   ) {
     this.totals = new Totals(saved);
@@ -119,7 +121,7 @@ export class Embedded implements Runtime {
     if (host.config().listen.port === 0) await this.configureOutputs();
     host.onStop(() => ingestion.stop());
     await ingestion.start();
-    host.onStop(repeat(() => healthCheckPauseMs(host.config()), checkHealth, host.onFailure));
+    host.onStop(this.schedule(() => healthCheckPauseMs(host.config()), checkHealth, host.onFailure));
     host.onStop(startMaintenance(() => pruneArchive(archive, engine.incidents(), host), host.log));
   }
 
