@@ -8,7 +8,7 @@ import './styles/base.css';
 import './styles/components.css';
 import './styles/shell.css';
 import './styles/pages.css';
-import './styles/actor.css';
+import './styles/actor-and-stores.css';
 import './styles/sign-in.css';
 import './styles/timeline.css';
 import './styles/timeline-controls.css';

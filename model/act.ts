@@ -72,6 +72,8 @@ export interface Act {
   isRevised?: boolean;
   claim: ClaimState;
   handoffs: readonly Handoff[];
+  /** For a move or copy within one space, what it picked up at its source. Detectors get that as an act with `via`. */
+  sourceHandoffs?: readonly Handoff[];
   /** The actor's latest earlier pick-up in this folder or next to it. */
   looked?: Pickup;
   /** Computed on first use, since most events need no name. */

@@ -3,7 +3,7 @@ import { DAY_MS, HOUR_MS, toIso } from '../../model/time.js';
 import type { ActorActivity } from '../../src/server/console/schemas.js';
 import { Field, Options } from '../components/form.js';
 import { formatDateTime } from '../format.js';
-import { setQuery } from '../route.js';
+import { setQuery, timeParam } from '../route.js';
 
 const RECENT = { hour: HOUR_MS, day: DAY_MS, week: 7 * DAY_MS };
 
@@ -26,9 +26,17 @@ function periodsOf({ incidents, recorded }: ActorActivity): Period[] {
   return [...ofIncidents.toReversed(), ...recent, { name: 'All that is on record', ...recorded }];
 }
 
+interface TimeChoiceProps {
+  /** The last answer, which may be for another time while the chosen one loads. */
+  activity: ActorActivity;
+  query: URLSearchParams;
+}
+
 /** Chooses the time that an actor's page covers, and says what it leaves out. */
-export function TimeChoice({ activity }: { activity: ActorActivity }): VNode {
-  const { from, to, recorded } = activity;
+export function TimeChoice({ activity, query }: TimeChoiceProps): VNode {
+  const { recorded } = activity;
+  const endOf = (end: 'from' | 'to'): string => toIso(timeParam(query, end) ?? Date.parse(activity[end]));
+  const [from, to] = [endOf('from'), endOf('to')];
   const periods = periodsOf(activity);
   const current = periods.findIndex((period) => period.from === from && period.to === to);
   const isPartial = recorded && (recorded.from < from || recorded.to > to);

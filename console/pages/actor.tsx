@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { counted } from '../../model/wording.js';
 import type { ActorActivity, ActorPeer } from '../../src/server/console/schemas.js';
 import { ExchangeLists, RequestList } from '../actor/lists.js';
@@ -52,8 +53,6 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
     names.length > 0 ? <UntrustedText>{names.join(', ')}</UntrustedText> : undefined;
   return (
     <>
-      <p class="quiet">{activity.unverified ? UNVERIFIED : certainty && CERTAINTY[certainty]}</p>
-      <TimeChoice activity={activity} />
       {notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
@@ -106,6 +105,11 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
 
 export function ActorPage({ id, query }: { id: string; query: URLSearchParams }): VNode {
   const span = toQueryString({ from: query.get('from') ?? undefined, to: query.get('to') ?? undefined });
+  const loaded = useApi<ActorActivity>(`/actors/${encodeId(id)}${span}`, {});
+  // The form stays while another time loads or fails, so that it keeps the focus.
+  const last = useRef<ActorActivity>(undefined);
+  last.current = loaded.data ?? last.current;
+  const { unverified, certainty } = last.current ?? {};
   useTitle(id);
   return (
     <>
@@ -114,8 +118,10 @@ export function ActorPage({ id, query }: { id: string; query: URLSearchParams })
         <h1>
           <UntrustedText>{id}</UntrustedText>
         </h1>
+        <p class="quiet">{unverified ? UNVERIFIED : certainty && CERTAINTY[certainty]}</p>
       </div>
-      <Await loaded={useApi<ActorActivity>(`/actors/${encodeId(id)}${span}`, {})} what="what this actor did">
+      {last.current && <TimeChoice activity={last.current} query={query} />}
+      <Await loaded={loaded} what="what this actor did">
         {(activity) => <ActorDetails key={span} activity={activity} />}
       </Await>
     </>

@@ -13,6 +13,15 @@ import { PlaceGrants } from '../grants/in-force.js';
 
 type SourcesProps = Pick<StoreRecord, 'sources' | 'rejectSamples'>;
 
+/** A text of ours in which backticks mark commands. */
+function Advice({ children }: { children: string }): VNode {
+  return (
+    <p class="quiet">
+      {children.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+    </p>
+  );
+}
+
 function Sources({ sources, rejectSamples }: SourcesProps): VNode {
   return (
     <>
@@ -113,7 +122,7 @@ function FormatBlindSpots({ store, about }: { store: StoreRecord; about: Console
         {spots.map(({ detail, fix }) => (
           <li key={detail}>
             {detail}
-            <p class="quiet">{fix ?? 'No setting shows this.'}</p>
+            <Advice>{fix ?? 'No setting shows this.'}</Advice>
           </li>
         ))}
       </ul>
@@ -129,7 +138,7 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
     <Card title={name} aside={<span class={`badge ${kind}`}>{words}</span>}>
       {problems.map(({ alert, summary, since }) => (
         <Notice key={alert}>
-          {summary} Since <Time at={since} zone />.
+          {summary.replace(/\.?$/, '.')} Since <Time at={since} zone />.
         </Notice>
       ))}
       {store.stale && lastEventAt && (
@@ -147,7 +156,7 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
           ['Newest event, UTC', lastEventAt && <Time key="newest" at={lastEventAt} />],
           [
             'Tied to a run',
-            coverage && identified > 0 ? `${Math.round((100 * coverage.identified.run) / identified)}%` : undefined,
+            coverage && identified > 0 ? `${Math.floor((100 * coverage.identified.run) / identified)}%` : undefined,
           ],
           ['Fleet', coverage ? fleetOf(coverage) : undefined],
           ['Claims', coverage ? (coverage.isGoverned ? 'Checked' : 'None filed') : undefined],
@@ -165,8 +174,7 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
       <ul class="points">
         {blindSpots.map(({ detector, extent, why, fix }) => (
           <li key={detector + why}>
-            <strong>{detector}</strong> is {extent === 'blind' ? 'blind' : 'partly blind'}: {why}.
-            <p class="quiet">{fix}</p>
+            <strong>{detector}</strong> is {extent === 'blind' ? 'blind' : 'partly blind'}: {why}.<Advice>{fix}</Advice>
           </li>
         ))}
       </ul>
@@ -218,13 +226,14 @@ export function StoresPage(): VNode {
       ))}
       <AwaitList list={list} what="the stores" empty={empty}>
         {(stores) => (
-          <div class="grid">
+          <div class="grid stores">
+            {status?.warnings && <ControlFeedCard {...status} />}
             {stores
               .toSorted((a, b) => troublesOf(b) - troublesOf(a))
               .map((store) => (
                 <StoreCard key={store.name} store={store} about={about} />
               ))}
-            {status && <ControlFeedCard {...status} />}
+            {status && !status.warnings && <ControlFeedCard {...status} />}
           </div>
         )}
       </AwaitList>

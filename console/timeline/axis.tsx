@@ -5,6 +5,8 @@ import { formatClock, formatDateTime, formatDay } from '../format.js';
 import type { Layout } from './layout.js';
 
 const TICK_PX = 92;
+/** The widths of a tick's texts. */
+const [DAY_PX, SHORT_CLOCK_PX, LONG_CLOCK_PX] = [48, 40, 58];
 const FLAG_PX = 11;
 const LABEL_PX = 48;
 const MAX_FLAG_ROWS = 4;
@@ -13,22 +15,26 @@ const MILESTONE_LABELS: Record<string, string> = { alert: 'Alert', wipe: 'Wiped'
 const at = (x: number): { left: string } => ({ left: `${x}px` });
 
 export function Axis({ layout }: { layout: Layout }): VNode {
-  const ticks = layout.view.scale
-    .ticks(TICK_PX / layout.plotWidth)
-    .filter(({ time }) => layout.x(time) < layout.width - TICK_PX * 0.8);
+  const ticks: { time: number; stepMs: number; isNewDay: boolean }[] = [];
+  let free = 0;
+  for (const tick of layout.view.scale.ticks(TICK_PX / layout.plotWidth)) {
+    const previous = ticks.at(-1);
+    const isNewDay = !previous || formatDay(previous.time) !== formatDay(tick.time);
+    const clockPx = tick.stepMs >= DAY_MS ? 0 : tick.stepMs < MINUTE_MS ? LONG_CLOCK_PX : SHORT_CLOCK_PX;
+    const [left, width] = [layout.x(tick.time), clockPx + (isNewDay ? DAY_PX : 0)];
+    if (left < free || left + width > layout.width) continue;
+    ticks.push({ ...tick, isNewDay });
+    free = left + width;
+  }
   return (
     <div class="axis" aria-hidden="true">
       <span class="row-name">Time, UTC</span>
-      {ticks.map(({ time, stepMs }, index) => {
-        const previous = ticks[index - 1];
-        const isNewDay = !previous || formatDay(previous.time) !== formatDay(time);
-        return (
-          <span key={time} class="tick" style={at(layout.x(time))}>
-            {isNewDay && <b>{formatDay(time)} </b>}
-            {stepMs < DAY_MS && formatClock(time, stepMs < MINUTE_MS)}
-          </span>
-        );
-      })}
+      {ticks.map(({ time, stepMs, isNewDay }) => (
+        <span key={time} class="tick" style={at(layout.x(time))}>
+          {isNewDay && <b>{formatDay(time)} </b>}
+          {stepMs < DAY_MS && formatClock(time, stepMs < MINUTE_MS)}
+        </span>
+      ))}
     </div>
   );
 }

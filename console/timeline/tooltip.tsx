@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { counted, formatSpan } from '../../model/wording.js';
 import { formatDateTime, originInWords } from '../format.js';
 import { type Layout, laneOf, type Target } from './layout.js';
@@ -66,8 +67,12 @@ function sideOf({ isNarrow, width }: Layout, x: number): { left: string } | { ri
 export function Tooltip({ target, layout, pointer, children }: TooltipProps): VNode {
   const [heading, ...lines] = linesOf(target);
   const x = pointer?.x ?? (target.kind === 'lane' ? layout.gutter : layout.x(target.time));
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!pointer) ref.current?.scrollIntoView({ block: 'nearest' });
+  }, [target]);
   return (
-    <div class="tip" style={{ ...sideOf(layout, x), top: `${pointer?.y ?? layout.y(laneOf(target))}px` }}>
+    <div ref={ref} class="tip" style={{ ...sideOf(layout, x), top: `${pointer?.y ?? layout.y(laneOf(target))}px` }}>
       <bdi class="logged">{heading}</bdi>
       {lines.map((line) => line && <p key={line}>{line}</p>)}
       {children && <div class="tip-actions">{children}</div>}

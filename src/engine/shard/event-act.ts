@@ -10,6 +10,7 @@ export class EventAct implements Act {
   replaced?: Trace;
   looked?: Pickup;
   via?: Op;
+  sourceHandoffs?: readonly Handoff[];
   isRevised?: boolean;
   claim: ClaimState = 'unknown';
   handoffs: readonly Handoff[] = NO_HANDOFFS;

@@ -82,8 +82,10 @@ export class EventProcessor {
 
   private processEvent(event: Event, now: number): void {
     const read = impliedReadOf(event);
+    let readAct: Act | undefined;
     if (read && this.owns(read, spaceOf(read))) {
       const act = this.acts.actOf(read, siteOf(read), now);
+      readAct = act;
       if (event.op !== 'list') act.via = event.op;
       if (event.op !== 'list' || act.handoffs.length > 0) this.runDetectors(act);
       this.revise(act, now);
@@ -96,6 +98,8 @@ export class EventProcessor {
     if (ownsOther && event.op === 'delete') this.acts.clearSpace(event, other);
     if (this.owns(event, space)) {
       const act = this.acts.actOf(event, site, now);
+      // Another space may be another shard's.
+      if (readAct?.space === space) act.sourceHandoffs = readAct.handoffs;
       this.storeCounts.count(act, now);
       this.control.addressWarnings.takeAct(act);
       this.runDetectors(act);

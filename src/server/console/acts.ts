@@ -70,7 +70,8 @@ export async function visitActs(
   let count = 0;
   try {
     const reading = await history?.acts(query, (act) => {
-      visit(act);
+      const { event, actor, folder, left, sourceHandoffs } = act;
+      visit(sourceHandoffs ? { event, actor, folder, left, handoffs: [...sourceHandoffs, ...act.handoffs] } : act);
       return ++count < MAX_ACTS;
     });
     notes.push(...(reading?.gaps ?? []));

@@ -107,7 +107,11 @@ describe('flags', () => {
 });
 
 test('spoor surfaces describes a place whether or not anything alerted', async () => {
-  const { stdout } = await spoor(['surfaces', 'dav.log'], { cwd: folderWith({ 'dav.log': QUIET }) });
+  const signed = combinedLog(new Scenario().act(1, 'write', '/team/a', { principal: 'ci' }).act(2, 'read', '/team/a'));
+  const cwd = folderWith({ 'dav.log': QUIET + signed });
+  const { stdout } = await spoor(['surfaces', 'dav.log', '--search', 'anonymous'], { cwd });
+  expect(stdout).toContain('1 of 2 places');
+  expect(stdout).not.toContain('/team/');
   expect(stdout).toMatch(
     /Risk \d+ {2}dav:\/libs\/\n {2}Writers +1 actor, signed in as nobody \(anonymous\); by write\n/,
   );

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { boardLines, ordinaryLines, START } from '../../support/board-log.js';
+import { boardLines, combinedLine, ordinaryLines, START } from '../../support/board-log.js';
 import { folderWith } from '../../support/cli.js';
 import { configure } from '../../support/daemon.js';
 import { eventually, launch } from '../../support/member.js';
@@ -122,6 +122,24 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     reload({});
     const { data } = await eventually(() => receiver.of('incident.opened')[0]?.body);
     expect([data.id, data.alertedAt >= leftAt]).toEqual([waiting.id, true]);
+  });
+
+  it('counts all the writers, accounts and removals of a surface, and says that an old log is stale', async () => {
+    const { get, push } = await (await deploy()).start();
+    const line = (seconds: number, n: number, method: string) =>
+      combinedLine(START + seconds * 1000, n, `${method} /team/file${n}`, 204).replace(' ci ', ` user${n} `);
+    const numbers = Array.from({ length: 41 }, (_, n) => n);
+    await push([...numbers.map((n) => line(n, n, 'PUT')), ...numbers.map((n) => line(100 + 11 * n, n, 'DELETE'))], 'a');
+    const { items } = await eventually(async () => {
+      const found = await get('/surfaces?q=user7');
+      return found.items[0]?.standing === 0 && found;
+    });
+    expect(items).toMatchObject([{ writers: 41, principals: { length: 41 }, removals: 41, lifetimeSeconds: 300 }]);
+    expect((await get('/surfaces?q=user41')).items).toEqual([]);
+    expect(await get('/stores/dav')).toMatchObject({
+      lastEventAt: new Date(START + 540_000).toISOString(),
+      stale: true,
+    });
   });
 
   it("makes an ingest token that the store's collector takes, and sends a stray push there", async () => {

@@ -48,6 +48,14 @@ describe("an actor's page", () => {
     expect(left[0]).toMatchObject({ op: 'move', path: '/shared/.tmp', unnamed: true, seen: 0 });
   });
 
+  it("counts moving another's note as picking it up", async () => {
+    const scenario = new Scenario().act(1, 'write', '/a/note').act(2, 'move', '/a/note', { to: '/a/done' });
+    expect(await (await pagesOf(scenario)).actor('192.0.2.2')).toMatchObject({
+      left: [{ path: '/a/done', origin: '/a/note' }],
+      pickedUp: [{ op: 'move', how: 'seen', trace: { author: '192.0.2.1', path: '/a/note' } }],
+    });
+  });
+
   it('pages through every request once, although many share a second', async () => {
     const pages = [await actor('run-4')];
     while (pages.at(-1).next.events) pages.push(await actor('run-4', { cursor: pages.at(-1).next.events }));

@@ -40,12 +40,15 @@ export class ActCounts {
   private readonly counts = new Map<ActKind, { acts: number; actors: Set<string> }>();
 
   add(inContext: ActInContext): void {
+    const { actor, left } = inContext.act;
     for (const kind of Object.keys(KINDS) as ActKind[]) {
       if (!KINDS[kind](inContext)) continue;
       const count = this.counts.get(kind) ?? { acts: 0, actors: new Set() };
       this.counts.set(kind, count);
       count.acts++;
-      if (count.actors.size < MAX_DISTINCT) count.actors.add(inContext.act.actor.id);
+      // A read that shows where a move went has the mover's trace.
+      const { id } = left && (kind === 'marked' || kind === 'notes') ? left.author : actor;
+      if (count.actors.size < MAX_DISTINCT) count.actors.add(id);
     }
   }
 
