@@ -22,11 +22,24 @@ export class ApiError extends Error {
   }
 }
 
+function noAnswer(): never {
+  throw new ApiError(0, 'spoor does not answer. It may be restarting, or the network may be down.');
+}
+
 /** Fetches an address relative to the console's own, with no token. Throws an ApiError. */
 export async function fetchJson<Body>(address: string, init: RequestInit = {}): Promise<Body> {
-  const response = await fetch(address, { ...init, cache: 'no-store' }).catch(() => {
-    throw new ApiError(0, 'spoor does not answer. It may be restarting, or the network may be down.');
-  });
+  return jsonOf(await fetch(address, { ...init, cache: 'no-store' }).catch(noAnswer));
+}
+
+/** Fetches a file of the API, to save it. Throws an ApiError. */
+export async function apiFile(path: string): Promise<{ content: Blob; headers: Headers }> {
+  const headers = { authorization: `Bearer ${currentToken()}` };
+  const response = await fetch(`api/v1${path}`, { headers, cache: 'no-store' }).catch(noAnswer);
+  if (!response.ok) return jsonOf(response);
+  return { content: await response.blob().catch(noAnswer), headers: response.headers };
+}
+
+async function jsonOf<Body>(response: Response): Promise<Body> {
   const body = await response.json().catch(() => undefined);
   if (response.ok && (body !== undefined || response.status === 204)) return body;
   throw new ApiError(response.status, body?.message ?? `The server gave no usable answer (status ${response.status}).`);

@@ -10,6 +10,7 @@ import './styles/shell.css';
 import './styles/pages.css';
 import './styles/actor-and-stores.css';
 import './styles/sign-in.css';
+import './styles/response.css';
 import './styles/timeline.css';
 import './styles/timeline-controls.css';
 

@@ -17,6 +17,7 @@ import { Actors } from './actors.js';
 import { Chain } from './chain.js';
 import { Findings } from './findings.js';
 import { PivotsCard } from './pivots.js';
+import { ResponseCard, useTrace } from './response.js';
 import { IncidentSummary } from './summary.js';
 import { AuditCard, TriageBar } from './triage.js';
 
@@ -40,6 +41,7 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
   const { id, title, severity, assignee, mergedInto, findingRecords } = incident;
   const path = `/incidents/${encodeId(id)}/timeline`;
   const loaded = useApi<Timeline>(path, { version: useTimelineVersion(incident) });
+  const traced = useTrace(incident);
   const timeline = loaded.data;
   const span = { from: timeline?.from, to: timeline?.to };
   const mayTriage = useRight('triage');
@@ -91,10 +93,19 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
           )}
         </Await>
       </Card>
+      <ResponseCard id={mergedInto ?? id} traced={traced} span={span} />
       <PivotsCard incident={incident} span={span} />
       <Findings findings={findingRecords} span={span} show={showOnTimeline} />
       <div class="grid uneven">
-        {timeline && <Actors lanes={timeline.actors} span={span} show={showOnTimeline} />}
+        {timeline && (
+          <Actors
+            lanes={timeline.actors}
+            findings={findingRecords}
+            aliveRuns={traced.data?.containment.runs}
+            span={span}
+            show={showOnTimeline}
+          />
+        )}
         <AuditCard incident={incident} />
       </div>
     </>

@@ -14,6 +14,11 @@ const LEVELS = ['low', 'medium', 'high'];
 
 const itemsOf = (texts: string[]): VNode[] => texts.map((text) => <li key={text}>{text}</li>);
 
+function goToContainment(): void {
+  document.querySelector('.response')?.scrollIntoView();
+  document.querySelector<HTMLElement>('.response button')?.focus({ preventScroll: true });
+}
+
 /** The three cards at the top of an incident: what happened, how sure we are, and what to do. */
 export function IncidentSummary({ incident, timeline }: { incident: IncidentDetail; timeline?: Timeline }): VNode {
   const { confidence, reasons, innocent, examples, nextSteps } = incident;
@@ -53,6 +58,9 @@ export function IncidentSummary({ incident, timeline }: { incident: IncidentDeta
       </Card>
       <Card title="What to do">
         <ol class="points">{itemsOf(nextSteps.slice(0, FIRST_STEPS))}</ol>
+        <button type="button" class="line-link" onClick={goToContainment}>
+          Go to the containment list and the evidence
+        </button>
         {(nextSteps.length > FIRST_STEPS || isLive) && (
           <details>
             <summary>Further steps</summary>
@@ -63,7 +71,7 @@ export function IncidentSummary({ incident, timeline }: { incident: IncidentDeta
                   <li key={command}>
                     {purpose}:{' '}
                     <code>
-                      spoor {command} {incident.id} -c spoor.yaml
+                      spoor {command} {incident.id}
                     </code>
                   </li>
                 ))}

@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import { defaultSettings } from '../../model/settings.js';
 import { Engine } from '../../src/engine/engine.js';
+import { investigationRoutes } from '../../src/investigate/api/routes.js';
 import { createApi } from '../../src/server/api/api.js';
 import type { IngestHandler } from '../../src/server/api/ingest-handler.js';
 import { memoryBackend } from '../../src/server/api/memory-backend.js';
@@ -32,7 +33,7 @@ async function openApiDocument(): Promise<OpenApiDocument> {
   const api = createApi({
     backend: memoryBackend(new Engine(defaultSettings())),
     ingestHandler: {} as IngestHandler,
-    plugins: [consolePlugin()],
+    plugins: [investigationRoutes, consolePlugin()],
     log: pino({ enabled: false }),
     grants: () => [],
   });

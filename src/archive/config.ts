@@ -47,7 +47,9 @@ const queriesSchema = z.strictObject({
 export const archiveShape = {
   archive: bucketSchema.optional().describe('A bucket for the archive. By default it is kept in dataDir.'),
   retention: retentionSchema.prefault({}).describe('How much the archive keeps.'),
-  queries: queriesSchema.prefault({}).describe("Limits on the API's timelines, actor pages and event searches."),
+  queries: queriesSchema
+    .prefault({})
+    .describe("Limits on the API's queries of the archive, such as timelines, event searches, traces and exports."),
 };
 
 /** The keys of spoor's config that say where the archive is kept and how much it keeps. */

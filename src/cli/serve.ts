@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../../model/errors.js';
 import type { IncidentRecord } from '../../model/records.js';
 import type { History } from '../archive/query/history.js';
 import type { Engine } from '../engine/engine.js';
+import { investigationRoutes } from '../investigate/api/routes.js';
 import { type ScannedInput, scanBackend } from '../runtime/scan/scan-backend.js';
 import { createLog } from '../runtime/shared/log.js';
 import { createApi } from '../server/api/api.js';
@@ -41,7 +42,12 @@ export function consoleServerAt(address = ANY_LOOPBACK_PORT): ServeConsole {
     const backend = scanBackend(engine, history, inputs);
     const token = newToken();
     const grants = [createGrant(token, 'analyst', ['triage', 'export'])];
-    const api = createApi({ backend, log: createLog('error'), grants: () => grants, plugins: [consolePlugin(data)] });
+    const api = createApi({
+      backend,
+      log: createLog('error'),
+      grants: () => grants,
+      plugins: [investigationRoutes, consolePlugin(data)],
+    });
     const stopped = new Promise((resolve) => {
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);
     });

@@ -25,13 +25,23 @@ export type Config = z.output<typeof configSchema> & {
 const isDaemonOnly = (path: KeyPath): boolean =>
   (path.length === 1 && DAEMON_ONLY_KEYS.includes(String(path[0]))) || (path.length === 3 && path[2] === 'sources');
 
+const mayHoldSecrets = (path: KeyPath): boolean => isDaemonOnly(path) || (path.length === 3 && path[2] === 'access');
+
 /**
  * Loads a config for commands that read finished logs. Sources, outputs, a sign-in or a store's `access` that need a
  * missing secret are left out, so that an analyst can use the daemon's config without holding its secrets. Throws a
  * UserError.
  */
 export function loadConfig(file: string): Config {
-  return load(file, (path) => isDaemonOnly(path) || (path.length === 3 && path[2] === 'access'));
+  return load(file, mayHoldSecrets);
+}
+
+/** The keys of a config that the engine reads, in the form in which they are written. They hold no secret. */
+export function settingsAsWritten(file: string): object {
+  const { config, written } = loadWithSource(file, mayHoldSecrets);
+  if (config.plugins?.length) throw new UserError(`${file} has plugins, which a daemon does not load on request.`);
+  const stores = Object.entries(written.stores ?? {}).map(([name, store]) => [name, pick(store, storeSettingsSchema)]);
+  return { ...pick(written, settingsSchema), stores: Object.fromEntries(stores) };
 }
 
 /** Loads a config for commands that contact a store, which need the secrets of `access` only. Throws a UserError. */
@@ -93,6 +103,13 @@ function pick<Schema extends z.ZodObject>(value: object, schema: Schema): z.outp
 }
 
 function load(file: string, mayLeaveOut: (path: KeyPath) => boolean): Config {
+  return loadWithSource(file, mayLeaveOut).config;
+}
+
+function loadWithSource(
+  file: string,
+  mayLeaveOut: (path: KeyPath) => boolean,
+): { config: Config; written: { stores?: Record<string, object> } } {
   const document = new ConfigDocument(file);
   const baseDir = dirname(resolve(file));
   const outline = new SchemaOutline(configSchema);
@@ -120,5 +137,6 @@ function load(file: string, mayLeaveOut: (path: KeyPath) => boolean): Config {
   const result = configSchema.safeParse(value, { error: yamlErrorMessage, reportInput: true });
   if (!result.success) throw document.errorFor(problemsOf(result.error.issues, outline));
   const detectors = withPluginDetectors(custom, result.data.detectors);
-  return { ...result.data, detectors, baseDir, dataDir: resolve(baseDir, result.data.dataDir) };
+  const config = { ...result.data, detectors, baseDir, dataDir: resolve(baseDir, result.data.dataDir) };
+  return { config, written: value ?? {} };
 }

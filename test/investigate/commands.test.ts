@@ -66,6 +66,35 @@ describe('spoor export', SLOW, () => {
   });
 });
 
+describe('the commands with SPOOR_URL and no config', SLOW, () => {
+  it('print what they print with the config', async () => {
+    const { folder, daemon, id } = await daemonWithBoard();
+    const [cwd, short] = [folderWith({ 'strict.yaml': 'alertAt: critical\nclaimWait: 2m\n' }), id.slice(4, 10)];
+    const env = { SPOOR_URL: daemon.url, SPOOR_TOKEN: ADMIN_TOKEN };
+    const config = ['--config', join(folder, 'spoor.yaml')];
+    for (const args of [
+      ['trace', short],
+      ['explain', 'dav:/shared/'],
+      ['replay', short],
+      ['replay', short, '--with', 'strict.yaml', '--json'],
+      ['teardown', 'dav:/shared/', '--report-only'],
+    ]) {
+      const [remote, local] = await Promise.all([spoor(args, { cwd, env }), spoor([...args, ...config], { cwd })]);
+      expect(remote, args.join(' ')).toEqual(local);
+      expect(remote.stdout).toContain('/shared/');
+    }
+    const printed = await spoor(['trace', id, '--json', ...config]);
+    expect(await (await daemon.request(`/api/v1/incidents/${id}/trace`)).text()).toBe(printed.stdout);
+
+    const { file, sha256 } = JSON.parse((await spoor(['export', short, '--json'], { cwd, env })).stdout);
+    expect(await spoor(['verify', file, '--sha256', sha256], { cwd })).toMatchObject({ status: 0 });
+    expect((await spoor(['export', short], { cwd, env })).stderr).toContain('exists already');
+    expect((await daemon.get(`/incidents/${id}`)).audit).toMatchObject([{ action: 'export', subject: sha256 }]);
+    await spoor(['export', short, '--report'], { cwd, env });
+    expect(readFileSync(join(cwd, `${id}.html`), 'utf8')).toContain('ci@192.0.2.10');
+  });
+});
+
 describe('spoor trace and spoor teardown', SLOW, () => {
   it('work beside a running daemon, and record the stop only when asked to', async () => {
     const { folder: cwd, daemon, id } = await daemonWithBoard();

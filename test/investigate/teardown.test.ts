@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { SurfaceAudit } from '../../src/investigate/teardown/surface-audit.js';
-import { assessTeardown } from '../../src/investigate/teardown/teardown.js';
+import { assessTeardown, withProbe } from '../../src/investigate/teardown/teardown.js';
 import { markedBoard, Scenario, START } from '../support/scenario.js';
 import { replayScenario } from './support.js';
 
@@ -14,7 +14,8 @@ const board = () =>
 function tornDown(scenario: Scenario, more = {}) {
   const audit = new SurfaceAudit(SURFACE);
   const context = replayScenario(scenario.control({ type: 'stop', ...SURFACE }), audit);
-  const result = assessTeardown(audit, { ...context, hasLogs: true, ...more });
+  const logged = assessTeardown(audit, { ...context, hasLogs: true, ...more });
+  const result = more.probe ? withProbe(logged, more.probe, true) : logged;
   return {
     ...result,
     standing: result.traces.standing.map(({ path, state }) => `${path} ${state}`),

@@ -1,17 +1,25 @@
 import { describe, expect, it } from 'vitest';
 import { parsePlace } from '../../src/archive/query/place-filter.js';
 import { ControlReplay } from '../../src/engine/control/control-replay.js';
+import { IncidentScope } from '../../src/investigate/trace/incident-scope.js';
 import { ProvenanceGraph } from '../../src/investigate/trace/provenance-graph.js';
 import { traceSubject } from '../../src/investigate/trace/trace.js';
-import { client, markedBoard, Scenario } from '../support/scenario.js';
+import { client, HOUR, markedBoard, Scenario } from '../support/scenario.js';
 import { replayScenario } from './support.js';
 
 const BUCKET = { store: 'bucket' };
 const runs = () => new Scenario().start(1, 2, 3, 4, 5).wait(10);
 
+function subjectOf(scenario: Scenario, text: string) {
+  const place = parsePlace(text);
+  if (text !== 'the incident') return place ? { places: [place] } : { actor: text };
+  const { alerted, findings } = scenario.run();
+  expect(alerted).toHaveLength(1);
+  return { incident: new IncidentScope({ incident: alerted[0], findings }) };
+}
+
 function traced(scenario: Scenario, subject: string, { hops = 5, limits = undefined } = {}) {
-  const place = parsePlace(subject);
-  const graph = new ProvenanceGraph(place ? { places: [place] } : { actor: subject }, limits);
+  const graph = new ProvenanceGraph(subjectOf(scenario, subject), limits);
   const { control, graceMs } = replayScenario(scenario, graph);
   const result = traceSubject(graph, control, { hops, graceMs });
   return {
@@ -159,6 +167,49 @@ describe('the containment list', () => {
     expect(unknownActors).toEqual([client(9)]);
     expect(credentials).toMatchObject([{ principal: 'ci', credential: 'abc', actors: 1 }, { actors: 4 }]);
   });
+});
+
+describe('the trace of an incident', () => {
+  /** A board of more notes than its findings cite, in a repository that a build has long been writing to. */
+  function boardAmongBuilds(scenario: Scenario) {
+    const build = (name: string) => scenario.act(9, 'write', `/repo/builds/${name}.tgz`, { principal: 'ci' });
+    build('old').wait(12 * HOUR);
+    markedBoard(scenario.act(1, 'read', '/repo/builds/old.tgz'), '/repo/', { notes: 12 });
+    for (let note = 0; note < 60; note++) scenario.post(1 + (note % 3), '/repo/', `zzSAY_more_soup_for_table_${note}`);
+    build('new').act(8, 'read', '/repo/builds/new.tgz', { principal: 'deployer' });
+    return scenario.act(2, 'write', '/results/two.json', { store: 'bucket' });
+  }
+
+  it.each([
+    ['with claims', () => runs().control({ type: 'claim', principal: 'ci', store: 'dav', prefix: '/repo/' }), 'run-1'],
+    ['with no feed', () => new Scenario(), client(1)],
+  ])('holds every note, and none of the ordinary work at its place, %s', (_, begin, author) => {
+    const scenario = boardAmongBuilds(begin());
+    const { firstAuthor, standing, containment, places } = traced(scenario, 'the incident');
+    expect([firstAuthor, traced(scenario, 'dav:/repo/').firstAuthor]).toEqual([author, author]);
+    expect([standing.length, standing.filter((path) => !path.startsWith('dav:/repo/zz'))]).toEqual([72, []]);
+    expect(containment.credentials.map(({ principal }) => principal)).toEqual([undefined]);
+    expect(places).toContainEqual(expect.objectContaining({ store: 'bucket', prefix: '/results/' }));
+  });
+
+  it('holds the runs that ignore their stop, and not those that work beside them', () => {
+    const scenario = runs();
+    for (const run of [1, 2, 3]) {
+      scenario.control({ type: 'claim', run: `run-${run}`, store: 'dav', prefix: `/out/run-${run}/` });
+      scenario.act(run, 'write', `/out/run-${run}/first.json`);
+    }
+    for (const type of ['stop', 'run.end']) for (const run of ['run-1', 'run-2']) scenario.control({ type, run });
+    for (const run of [1, 2, 3, 1, 2, 3]) scenario.wait(300).act(run, 'write', `/out/run-${run}/late.json`);
+    const { containment, standing } = traced(scenario.wait(HOUR).act(4, 'list', '/other/'), 'the incident');
+    expect(containment.runs).toEqual(['run-1', 'run-2']);
+    expect(standing).toEqual(['dav:/out/run-1/late.json', 'dav:/out/run-2/late.json']);
+  });
+});
+
+it('takes a run that acts long after its end for alive', () => {
+  const control = new ControlReplay();
+  control.take({ type: 'run.end', run: 'run-1', time: 1000 });
+  expect(control.livenessOf({ id: 'run-1', certainty: 'run' }, 600_000, 60_000)).toBe('alive');
 });
 
 it('knows that a run has ended though its start is no longer kept', () => {

@@ -13,6 +13,12 @@ export function windowOf({ from = ALL_TIME.from, to = ALL_TIME.to }: Partial<Tim
   return { from, to };
 }
 
+/** An end that is not given stays undefined. */
+export function isoWindow(window: Partial<TimeWindow>): { from?: string; to?: string } {
+  const [from, to] = [window.from, window.to].map((time) => (time === undefined ? undefined : toIso(time)));
+  return { from, to };
+}
+
 export function isWithin({ from, to }: TimeWindow, time: number): boolean {
   return time >= from && time <= to;
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { OPS, OUTCOMES } from '../../../model/event.js';
-import { repeated } from './flags.js';
+import { addRemoteFlags, repeated } from './flags.js';
 
 /** Adds the flags that choose an archive or a bundle, and a time window in it. */
 export function addHistoryFlags(command: Command): Command {
@@ -12,7 +12,7 @@ export function addHistoryFlags(command: Command): Command {
 }
 
 export function addHistoryCommands(spoor: Command): void {
-  addHistoryFlags(spoor.command('replay'))
+  addRemoteFlags(addHistoryFlags(spoor.command('replay')))
     .description('run archived traffic through the detectors again, with the config of its time; sends no alert')
     .argument('[incident]', "an incident's id or a unique prefix of it; without one, give --from or --to")
     .option('--with <file>', 'show what this other config would have added, dropped or caught sooner')
@@ -36,7 +36,7 @@ export function addHistoryCommands(spoor: Command): void {
     .option('--json', 'print JSON lines, as parse does, with the logged line')
     .action(async (options) => (await import('../history/events.js')).events(options));
 
-  addHistoryFlags(spoor.command('explain'))
+  addRemoteFlags(addHistoryFlags(spoor.command('explain')))
     .description('say what each detector made of an event or a surface, and why it did or did not alert')
     .argument('<subject>', "an event as SOURCE:LINE, a place as STORE:/PATH, or a surface's or finding's id")
     .option('--json', 'print one JSON record')

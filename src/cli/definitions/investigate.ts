@@ -1,23 +1,24 @@
 import { type Command, Option } from 'commander';
+import { addRemoteFlags, TOKEN_FILE } from './flags.js';
 import { addHistoryFlags } from './history.js';
 
 const CONFIG = ['-c, --config <file>', "the daemon's config, which says where its archive is"] as const;
 const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 
 export function addInvestigateCommands(spoor: Command): void {
-  addHistoryFlags(spoor.command('trace'))
+  addRemoteFlags(addHistoryFlags(spoor.command('trace')))
     .description('follow a trace back to its first author and on to all it reached, and list what to contain')
     .argument('<subject>', 'STORE:/PATH, /PATH in any store, a run, an account, an address, or an incident')
     .option('--hops <n>', 'how many handoffs to follow forwards (default: 2)')
     .option(...JSON_FLAG)
     .action(async (subject, flags) => (await import('../investigate/trace.js')).traceCommand(subject, flags));
 
-  spoor
-    .command('export')
+  addRemoteFlags(spoor.command('export'))
     .description('write an incident as one bundle that someone else can read, verify and replay')
     .argument('<incident>', "the incident's id or a unique prefix of it")
-    .requiredOption(...CONFIG)
-    .option('-o, --out <file>', 'the file to write, which must not exist (default: INCIDENT.tar.gz)')
+    .option(...CONFIG)
+    .option('--report', 'write only the report, as one HTML page without the logs')
+    .option('-o, --out <file>', 'the file to write, which must not exist (default: INCIDENT.tar.gz or INCIDENT.html)')
     .option('--from <time>', 'start of the exported window (default: 15 minutes before the incident)')
     .option('--to <time>', 'end of the exported window (default: 15 minutes after the incident)')
     .option(...JSON_FLAG)
@@ -37,12 +38,18 @@ export function addInvestigateCommands(spoor: Command): void {
     .description('record that a surface was stopped, and report what is left; exits with 1 while something is open')
     .argument('<surface>', 'the surface as STORE:/PATH, or its id')
     .option(...CONFIG)
+    .option(...TOKEN_FILE)
     .option('--from <time>', 'leave out what happened before this time')
     .option('--wiped <time>', 'entries were removed at this time (or "now") in a way that the log does not show')
     .option('--dry-run', 'say what would be recorded and sent, and do neither')
     .option(...JSON_FLAG)
     .optionsGroup('The stop:')
-    .addOption(new Option('--url <url>', 'post the stop to this daemon, using SPOOR_CONTROL_TOKEN').env('SPOOR_URL'))
+    .addOption(
+      new Option(
+        '--url <url>',
+        'post the stop to this daemon, using SPOOR_CONTROL_TOKEN; with no config, it also gives the report',
+      ).env('SPOOR_URL'),
+    )
     .option('--file <file>', 'append the stop to this control file instead')
     .option('--time <time>', 'when the place was stopped (default: now)')
     .addOption(new Option('--report-only', 'report without recording a stop').conflicts(['file', 'time']))

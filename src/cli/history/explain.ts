@@ -1,14 +1,11 @@
-import { DETECTORS_VERSION, otherDetectorsNotes } from '../../../model/detectors-version.js';
-import {
-  type DetectorExplanation,
-  type Explanation,
-  explainSubject as explanationOf,
-} from '../../archive/query/explain/explain.js';
-import { parseWindow } from '../../archive/query/window.js';
+import { otherDetectorsNotes } from '../../../model/detectors-version.js';
+import type { DetectorExplanation, Explanation } from '../../archive/query/explain/explain.js';
+import { isoWindow, parseWindow } from '../../archive/query/window.js';
+import { type ExplainReport, explainReport } from '../../investigate/explain-report.js';
 import { readableTime, type TextPage } from '../../util/text-page.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
-import { type HistoryFlags, withHistory } from './with-history.js';
+import { daemonToAsk, type HistoryFlags, withHistory } from './with-history.js';
 
 const BULLETS = { bullet: '- ' };
 const MAX_FINDINGS = 8;
@@ -63,13 +60,9 @@ function writeExplanation(page: TextPage, explanation: Explanation): void {
 }
 
 export async function explain(subject: string, flags: HistoryFlags): Promise<void> {
-  const given = parseWindow(flags);
-  const { explanation, judgedBy } = await withHistory(flags, async (history) => {
-    const explanation = await explanationOf(history, subject, given);
-    return { explanation, judgedBy: await history.judgedBy(parseWindow(explanation)) };
-  });
-  warn(...explanation.gaps, ...otherDetectorsNotes(judgedBy));
-  print(flags, [{ ...explanation, detectorsVersion: DETECTORS_VERSION, judgedBy }], (page) =>
-    writeExplanation(page, explanation),
-  );
+  const window = parseWindow(flags);
+  const report = await (daemonToAsk(flags)?.get<ExplainReport>('/explain', { subject, ...isoWindow(window) }) ??
+    withHistory(flags, (history) => explainReport(history, { subject, window })));
+  warn(...report.gaps, ...otherDetectorsNotes(report.judgedBy));
+  print(flags, [report], (page) => writeExplanation(page, report));
 }

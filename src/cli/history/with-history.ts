@@ -1,11 +1,18 @@
 import { UserError } from '../../../model/errors.js';
+import { HOUR_MS } from '../../../model/time.js';
 import type { History, TimeWindow } from '../../archive/query/history.js';
 import { openHistory, openSlice } from '../../archive/query/open-history.js';
+import { type ApiClient, createApiClient } from '../shared/api-client.js';
+
+/** Longer than a daemon lets a query run, so that there is time left to fetch a large bundle. */
+const QUERY_TIMEOUT_MS = 6 * HOUR_MS;
 
 /** The flags of every command that reads history. */
 export interface HistoryFlags {
   config?: string;
   bundle?: string;
+  url?: string;
+  tokenFile?: string;
   from?: string;
   to?: string;
   json?: boolean;
@@ -15,6 +22,13 @@ export interface HistoryFlags {
 interface BundleScope {
   incident: string | undefined;
   window: TimeWindow;
+}
+
+/** The daemon that answers in place of a local archive: the one at the URL, unless a config or a bundle is given. */
+export function daemonToAsk({ config, bundle, url, tokenFile }: HistoryFlags): ApiClient | undefined {
+  if (config !== undefined || bundle !== undefined) return undefined;
+  if (url) return createApiClient({ url, tokenFile }, { timeoutMs: QUERY_TIMEOUT_MS });
+  throw new UserError("give the daemon's config with --config FILE, or set SPOOR_URL to ask the daemon itself");
 }
 
 /** Opens a daemon's archive or a bundle, passes it to `use`, and closes it. Throws a UserError if there is none. */

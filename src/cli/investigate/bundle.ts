@@ -1,28 +1,22 @@
 import { otherDetectorsNotes } from '../../../model/detectors-version.js';
 import { UserError } from '../../../model/errors.js';
 import { counted } from '../../../model/wording.js';
-import { parseWindow } from '../../archive/query/window.js';
-import { exportBundle } from '../../investigate/bundle/export.js';
 import type { Manifest } from '../../investigate/bundle/manifest.js';
 import { verifyBundle } from '../../investigate/bundle/verify.js';
 import { printGaps } from '../../investigate/tables.js';
 import { digestOfFile } from '../../util/plain-tar.js';
 import { readableTime, type TextPage } from '../../util/text-page.js';
-import { type HistoryFlags, withHistory } from '../history/with-history.js';
 import { EXIT } from '../shared/exit.js';
 import { print } from '../shared/print.js';
+import { type ExportFlags, writeExport } from './write-export.js';
 
-export async function exportCommand(id: string, flags: HistoryFlags & { out?: string }): Promise<void> {
-  const ends = parseWindow(flags);
-  const { file, manifest } = await withHistory(flags, async (history) => {
-    const found = await history.incident(id);
-    const file = flags.out ?? `${found.incident.id}.tar.gz`;
-    return { file, manifest: await exportBundle(history, found, ends, file) };
-  });
+export async function exportCommand(id: string, flags: ExportFlags): Promise<void> {
+  const { file, manifest } = await writeExport(id, flags);
   const { bytes, sha256 } = await digestOfFile(file);
 
   print(flags, [{ file, bytes, sha256, manifest }], (page) => {
     page.heading(`Wrote ${file} (${counted(bytes, 'byte')})`);
+    if (!manifest) return;
     writeManifest(page, manifest, sha256);
     page.field('Reveals', [
       "All stores' requests and control records around this window, and the engine's state before it: not only this incident's.",

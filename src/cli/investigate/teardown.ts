@@ -3,24 +3,22 @@ import { escapePattern } from '../../../model/pattern.js';
 import { parseIso, toIso } from '../../../model/time.js';
 import { type ProbeResult, planProbe, probe } from '../../access/probe/probe.js';
 import { type ProbeFlags, type ProbeTarget, parseProbeTarget } from '../../access/probe/target.js';
-import type { History, TimeWindow } from '../../archive/query/history.js';
-import { type PlaceFilter, parsePlace } from '../../archive/query/place-filter.js';
 import { parseWindow } from '../../archive/query/window.js';
-import { ControlReplay } from '../../engine/control/control-replay.js';
-import { type InvestigationContext, replayActs } from '../../investigate/replay-acts.js';
 import { describeTeardown } from '../../investigate/teardown/describe.js';
-import { SurfaceAudit } from '../../investigate/teardown/surface-audit.js';
-import { assessTeardown } from '../../investigate/teardown/teardown.js';
+import { type TeardownResult, withProbe } from '../../investigate/teardown/teardown.js';
+import { type TeardownRequest, teardownReport } from '../../investigate/teardown/teardown-report.js';
 import { control } from '../control/control.js';
-import { type HistoryFlags, withHistory } from '../history/with-history.js';
+import { daemonToAsk, type HistoryFlags, withHistory } from '../history/with-history.js';
+import { hasToken, RefusedError } from '../shared/api-client.js';
 import { EXIT } from '../shared/exit.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
 
 const NEED_PROBE = ['s3', 'region', 'credential', 'owner', 'timeout'] as const;
 
-interface TeardownFlags extends Partial<ProbeFlags>, Pick<HistoryFlags, 'config' | 'from' | 'json'> {
-  url?: string;
+interface TeardownFlags
+  extends Partial<ProbeFlags>,
+    Pick<HistoryFlags, 'config' | 'url' | 'tokenFile' | 'from' | 'json'> {
   file?: string;
   time?: string;
   wiped?: string;
@@ -33,7 +31,8 @@ export async function teardownCommand(text: string, flags: TeardownFlags): Promi
   const stray = NEED_PROBE.find((flag) => flags[flag] !== undefined && flags.probe === undefined);
   if (stray) throw new UserError(`--${stray} needs --probe.`);
   const target = flags.probe === undefined ? undefined : parseProbeTarget({ ...flags, probe: flags.probe });
-  if (config === undefined && !target) throw new UserError('give --config to read the archive, or --probe, or both.');
+  if (config === undefined && !url && !target)
+    throw new UserError('set SPOOR_URL or give --config to read the logs, or give --probe, or both.');
   if (!reportOnly && !dryRun && !url && !file) {
     throw new UserError(
       'say where the stop goes: --url for a daemon (or SPOOR_URL), or --file for a control file. --report-only records none.',
@@ -42,23 +41,21 @@ export async function teardownCommand(text: string, flags: TeardownFlags): Promi
   const time = parseTimeFlag('--time', flags.time) ?? Date.now();
   const wipedAt = parseTimeFlag('--wiped', flags.wiped);
 
-  const { remains, ...known } = await loadSurfaceActivity(text, config, parseWindow(flags));
-  const { store, prefix } = remains.surface;
+  const request = { surface: text, ...parseWindow(flags), wipedAt, stoppedAt: reportOnly ? undefined : time };
+  const logged = await readLogs(request, flags);
+  const report = logged ?? (await teardownReport(undefined, request));
+  const { store, prefix } = report.surface;
   // No stop is recorded for a place without events, whose name is probably mistyped.
-  if (config !== undefined && !reportOnly && remains.events === 0) {
+  if (!reportOnly && logged?.events === 0) {
     throw new UserError(
       `no event under ${store}:${prefix} is on record. Check the name; "spoor control stop" stops it regardless.`,
     );
   }
   const stop = reportOnly ? undefined : { type: 'stop' as const, time: toIso(time), store, prefix };
   if (dryRun) return printDryRun(stop, target, flags);
-  if (stop) {
-    await control('stop', { url, file, store, prefix: escapePattern(prefix), time: stop.time });
-    known.control.take({ ...stop, time });
-  }
+  if (stop) await control('stop', { url, file, store, prefix: escapePattern(prefix), time: stop.time });
 
-  const probed = target && (await probeUntilInterrupted(target));
-  const result = assessTeardown(remains, { ...known, wipedAt, probe: probed, hasLogs: config !== undefined });
+  const result = target ? withProbe(report, await probeUntilInterrupted(target), logged !== undefined) : report;
   if (!result.held) process.exitCode = EXIT.found;
   print(flags, [result], (page) => describeTeardown(page, result));
 }
@@ -69,38 +66,20 @@ function parseTimeFlag(flag: string, text: string | undefined): number | undefin
   return time;
 }
 
-async function loadSurfaceActivity(
-  text: string,
-  config: string | undefined,
-  window: Partial<TimeWindow>,
-): Promise<InvestigationContext & { remains: SurfaceAudit }> {
-  if (config === undefined)
-    return {
-      remains: new SurfaceAudit(await resolveSurface(text)),
-      control: new ControlReplay(),
-      graceMs: 0,
-      gaps: [],
-    };
-  return withHistory({ config }, async (history) => {
-    const remains = new SurfaceAudit(await resolveSurface(text, history));
-    return { remains, ...(await replayActs(history, window, remains)) };
-  });
-}
-
-async function resolveSurface(text: string, history?: History): Promise<Required<PlaceFilter>> {
-  const { store, prefix } = parsePlace(text) ?? {};
-  if (store !== undefined && prefix !== undefined) return { store, prefix };
-  if (history && text.startsWith('inc_')) {
-    const { places } = (await history.incident(text)).incident;
-    const names = places.map(({ store, prefix }) => `${store}:${prefix}`);
-    throw new UserError(`tear down each of this incident's surfaces by its name:\n${names.join('\n')}`);
+/** What the logs say, from the config's archive or else from the daemon. Undefined if the probe must do without. */
+async function readLogs(request: TeardownRequest, flags: TeardownFlags): Promise<TeardownResult | undefined> {
+  if (flags.config !== undefined) return withHistory(flags, (history) => teardownReport(history, request));
+  const mayDoWithout = flags.probe !== undefined;
+  if (mayDoWithout && !(flags.url && hasToken(flags))) return undefined;
+  const { surface, from, wipedAt, stoppedAt } = request;
+  const [since, wiped, stopped] = [from, wipedAt, stoppedAt].map((time) => (time === undefined ? time : toIso(time)));
+  try {
+    return await daemonToAsk(flags)?.get('/teardown', { surface, from: since, wiped, stopped });
+  } catch (error) {
+    // A token that may only file the stop is enough for a probe.
+    if (!(mayDoWithout && error instanceof RefusedError && error.status === 403)) throw error;
+    return void warn('This token may not read the logs, so the report rests on the probe alone.');
   }
-  if (history && text.startsWith('sur_')) {
-    const { findings, surfaces } = await history.replay({});
-    const found = findings.find(({ surface }) => surface === text) ?? surfaces.find(({ id }) => id === text);
-    if (found) return { store: found.store, prefix: found.prefix };
-  }
-  throw new UserError(`${text}: expected a surface as STORE:/PATH, or with --config the id of one that is on record.`);
 }
 
 /** The first Ctrl-C lets the probe clean up, and the second ends it. */

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { request as http } from 'node:http';
+import { request as http, type IncomingMessage } from 'node:http';
 import { request as https } from 'node:https';
+import type { Writable } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryJson } from '../../../collectors/util/json.js';
 import { messageOf, UserError } from '../../../model/errors.js';
@@ -23,17 +25,40 @@ interface AttemptResult {
   waitMs?: number;
   /** The failure is permanent, so the request is not retried. */
   isFinal?: boolean;
+  /** The unread body of an answer that is a file. */
+  file?: IncomingMessage;
+}
+
+interface ClientOptions {
+  /** Lets a script wait for a daemon that is starting. By default a failed connect is final. */
+  retriesConnect?: boolean;
+  timeoutMs?: number;
+}
+
+/** The daemon answered, and said no. */
+export class RefusedError extends UserError {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(`${message} (HTTP ${status})`);
+  }
+}
+
+function withQuery(path: string, query: ApiQuery): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+  return search.size > 0 ? `${path}?${search}` : path;
 }
 
 /** An HTTP client for a daemon's API. Paths are relative to /api/v1. Every failure is thrown as a UserError. */
 export class ApiClient {
   private readonly base: string;
 
-  /** `retriesConnect` lets a script wait for a daemon that is starting. By default a failed connect is final. */
   constructor(
     url: string,
     private readonly token: string,
-    private readonly options: { retriesConnect?: boolean } = {},
+    private readonly options: ClientOptions = {},
   ) {
     if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
       throw new UserError("--url: expected the daemon's address, such as http://127.0.0.1:7117.");
@@ -43,9 +68,12 @@ export class ApiClient {
   }
 
   get<Result>(path: string, query: ApiQuery = {}): Promise<Result> {
-    const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
-    return this.request('GET', search.size > 0 ? `${path}?${search}` : path);
+    return this.request('GET', withQuery(path, query));
+  }
+
+  /** Streams a file into `output`. Once its first byte has come, a failure is not retried. */
+  async download(path: string, query: ApiQuery, output: Writable): Promise<void> {
+    await pipeline(await this.request<IncomingMessage>('GET', withQuery(path, query), undefined, true), output);
   }
 
   /** Follows the cursors and returns the items of all pages, up to `max`. */
@@ -61,26 +89,34 @@ export class ApiClient {
     return items;
   }
 
-  post<Result>(path: string, body: object): Promise<Result> {
-    return this.request('POST', path, JSON.stringify(body));
+  post<Result>(path: string, body: object, query: ApiQuery = {}): Promise<Result> {
+    return this.request('POST', withQuery(path, query), JSON.stringify(body));
   }
 
   delete<Result>(path: string): Promise<Result> {
     return this.request('DELETE', path);
   }
 
-  private async request<Result>(method: string, path: string, body?: string): Promise<Result> {
+  private async request<Result>(method: string, path: string, body?: string, isFile = false): Promise<Result> {
     const url = new URL(this.base + path);
     // All attempts share one idempotency key, so a retry after a lost response changes nothing twice.
     const headers = { authorization: `Bearer ${this.token}`, 'idempotency-key': randomUUID(), 'user-agent': 'spoor' };
     for (let attempt = 1; ; attempt++) {
-      const { status, text, waitMs = attempt * SECOND_MS, isFinal } = await this.attempt(url, method, headers, body);
+      const {
+        status,
+        text,
+        waitMs = attempt * SECOND_MS,
+        isFinal,
+        file,
+      } = await this.attempt(url, method, headers, body);
+      if (file && isFile) return file as Result;
+      file?.destroy();
       const json = tryJson(text) as { message?: unknown } | undefined;
       if (status >= 200 && status < 300 && json) return json as Result;
       const isRetryable = !isFinal && (status === 0 || status === 429 || status > 500) && waitMs <= MAX_WAIT_MS;
       if (isRetryable && attempt < MAX_ATTEMPTS) await sleep(waitMs);
       else if (status === 0) throw new UserError(`cannot reach ${url.origin}: ${text}`);
-      else if (typeof json?.message === 'string') throw new UserError(`${json.message} (HTTP ${status})`);
+      else if (typeof json?.message === 'string') throw new RefusedError(status, json.message);
       else throw new UserError(`${url.origin} did not answer as spoor does (HTTP ${status}); check --url.`);
     }
   }
@@ -88,9 +124,11 @@ export class ApiClient {
   /** Uses node:http because fetch blocks some ports. Redirects are not followed, so the token cannot leak. */
   private attempt(url: URL, method: string, headers: Record<string, string>, body?: string): Promise<AttemptResult> {
     const labelled = body === undefined ? headers : { ...headers, 'content-type': 'application/json' };
-    const options = { method, headers: labelled, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    const options = { method, headers: labelled, signal: AbortSignal.timeout(this.options.timeoutMs ?? TIMEOUT_MS) };
     return new Promise<AttemptResult>((resolve, reject) => {
       const request = (url.protocol === 'https:' ? https : http)(url, options, (response) => {
+        const isFile = response.statusCode === 200 && response.headers['content-disposition']?.startsWith('attachment');
+        if (isFile) return resolve({ status: 200, text: '', file: response });
         const seconds = Number(response.headers['retry-after']);
         const waitMs = seconds >= 0 ? seconds * SECOND_MS : undefined;
         textOf(response).then((text) => resolve({ status: response.statusCode ?? 0, text, waitMs }), reject);
@@ -109,8 +147,14 @@ export class ApiClient {
   }
 }
 
-export function createApiClient({ url, tokenFile }: ApiClientFlags): ApiClient {
-  let token = process.env.SPOOR_TOKEN || process.env.SPOOR_ADMIN_TOKEN;
+const tokenFromEnvironment = (): string | undefined => process.env.SPOOR_TOKEN || process.env.SPOOR_ADMIN_TOKEN;
+
+export function hasToken({ tokenFile }: Pick<ApiClientFlags, 'tokenFile'>): boolean {
+  return Boolean(tokenFile ?? tokenFromEnvironment());
+}
+
+export function createApiClient({ url, tokenFile }: ApiClientFlags, options?: ClientOptions): ApiClient {
+  let token = tokenFromEnvironment();
   try {
     if (tokenFile !== undefined) token = readFileSync(tokenFile, 'utf8');
   } catch (error) {
@@ -119,5 +163,5 @@ export function createApiClient({ url, tokenFile }: ApiClientFlags): ApiClient {
   if (token === undefined) {
     throw new UserError("set SPOOR_TOKEN, or give --token-file. The daemon's first start logs an admin token.");
   }
-  return new ApiClient(url, token.trim());
+  return new ApiClient(url, token.trim(), options);
 }

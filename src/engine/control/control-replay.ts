@@ -58,12 +58,12 @@ export class ControlReplay extends ControlState {
     return { ...life, stop: stop ?? this.stops.ofPrincipals(principals, life, life.end ?? END) };
   }
 
-  /** A stop is only an order, so a run that last acted more than `graceMs` after its stop is alive. */
+  /** The feed only says what should be so. A run that last acted more than `graceMs` after its stop or end is alive. */
   livenessOf(actor: Actor, lastAt: number, graceMs: number): Liveness {
     const run = runNameOf(actor);
     if (run === undefined) return 'unknown';
     const { stop, end } = this.lifeOf(run, lastAt) ?? {};
-    if (stop !== undefined && lastAt > stop + graceMs) return 'alive';
+    if (lastAt > Math.min(stop ?? END, end ?? END) + graceMs) return 'alive';
     return end !== undefined ? 'ended' : stop !== undefined ? 'stopped' : 'alive';
   }
 

@@ -15,10 +15,10 @@ import { jsonLine } from '../../util/json-lines.js';
 import { isInPlace } from '../place.js';
 import { replayActs } from '../replay-acts.js';
 import { htmlReport } from '../report/report.js';
+import { IncidentScope } from '../trace/incident-scope.js';
 import { ProvenanceGraph } from '../trace/provenance-graph.js';
 import { DEFAULT_HOPS, type TraceResult, traceSubject } from '../trace/trace.js';
 import { type Manifest, SLICE_FOLDER } from './manifest.js';
-import { withTemporaryFolder } from './temporary-folder.js';
 import { alertRows, asCsv, asJsonLines, controlRow, eventRow, findingRow, type TimesketchRow } from './timesketch.js';
 import { writeBundle } from './write.js';
 
@@ -27,58 +27,70 @@ const MAX_EVENTS = 200_000;
 /**
  * `spoor export`: writes one incident's bundle. Its verdicts come from replaying the bundled slice, so `verify` agrees.
  * If other detectors judged that time, they are the stored verdicts, which people were alerted to and triaged.
+ * Its parts are gathered in `folder`, which the caller removes.
  */
 export async function exportBundle(
   history: History,
   found: ArchivedIncident,
   ends: Partial<TimeWindow>,
+  folder: string,
   file: string,
 ): Promise<Manifest> {
   const window = { ...found.window, ...ends };
-  return withTemporaryFolder(async (folder) => {
-    await mkdir(join(folder, SLICE_FOLDER));
-    const { files, replay } = await history.copySlice(window, join(folder, SLICE_FOLDER));
-    const judgedBy = await history.judgedBy(window);
-    const isStored =
-      hasOtherDetectors(judgedBy) && found.findings.some(({ raisedAt }) => isWithin(window, parseIso(raisedAt)));
-    const verdicts = isStored ? { incidents: [found.incident], findings: found.findings } : replay;
-    const incident = verdicts.incidents.find((each) => each.id === found.incident.id);
-    if (!incident) {
-      throw new UserError([`a replay of this window does not give ${found.incident.id}.`, ...replay.gaps].join('\n'));
-    }
-    const findings = verdicts.findings.filter((finding) => incident.findings.includes(finding.id));
-    const { events, rows, traced, ...read } = await collectContent(history, window, incident, findings);
-    const gaps = [...new Set([...replay.gaps, ...read.gaps])];
-    const createdAt = toIso(Date.now());
-    const { version } = project;
+  await mkdir(join(folder, SLICE_FOLDER));
+  const { files, replay } = await history.copySlice(window, join(folder, SLICE_FOLDER));
+  const judgedBy = await history.judgedBy(window);
+  const isStored =
+    hasOtherDetectors(judgedBy) && found.findings.some(({ raisedAt }) => isWithin(window, parseIso(raisedAt)));
+  const verdicts = isStored ? { incidents: [found.incident], findings: found.findings } : replay;
+  const incident = verdicts.incidents.find((each) => each.id === found.incident.id);
+  if (!incident) {
+    throw new UserError([`a replay of this window does not give ${found.incident.id}.`, ...replay.gaps].join('\n'));
+  }
+  const findings = verdicts.findings.filter((finding) => incident.findings.includes(finding.id));
+  const { events, rows, traced, ...read } = await collectContent(history, window, incident, findings);
+  const gaps = [...new Set([...replay.gaps, ...read.gaps])];
+  const createdAt = toIso(Date.now());
+  const { version } = project;
 
-    const contents: Record<string, string | Iterable<string>> = {
-      'report.html': htmlReport({ incident, findings, events, trace: traced, gaps, createdAt, version }),
-      'incident.json': jsonLine({ incident, findings }),
-      'trace.json': jsonLine(traced),
-      'config.json': `${JSON.stringify(replay.settings, null, 2)}\n`,
-      'events.jsonl': asJsonLines(events.map(eventRecord)),
-      'timesketch.jsonl': asJsonLines(rows),
-      'timesketch.csv': asCsv(rows),
-    };
-    for (const [name, content] of Object.entries(contents)) await writeFile(join(folder, name), content);
-    const about = {
-      spoor: version,
-      judgedBy,
-      createdAt,
-      incident: incident.id,
-      title: incident.title,
-      window: { from: toIso(window.from), to: toIso(window.to) },
-      findings: incident.findings,
-      gaps,
-    };
-    return writeBundle(
-      folder,
-      [...Object.keys(contents), ...files.map((name) => `${SLICE_FOLDER}/${name}`)],
-      about,
-      file,
-    );
-  });
+  const contents: Record<string, string | Iterable<string>> = {
+    'report.html': htmlReport({ incident, findings, events, trace: traced, gaps, createdAt, version }),
+    'incident.json': jsonLine({ incident, findings }),
+    'trace.json': jsonLine(traced),
+    'config.json': `${JSON.stringify(replay.settings, null, 2)}\n`,
+    'events.jsonl': asJsonLines(events.map(eventRecord)),
+    'timesketch.jsonl': asJsonLines(rows),
+    'timesketch.csv': asCsv(rows),
+  };
+  for (const [name, content] of Object.entries(contents)) await writeFile(join(folder, name), content);
+  const about = {
+    spoor: version,
+    judgedBy,
+    createdAt,
+    incident: incident.id,
+    title: incident.title,
+    window: { from: toIso(window.from), to: toIso(window.to) },
+    findings: incident.findings,
+    gaps,
+  };
+  return writeBundle(
+    folder,
+    [...Object.keys(contents), ...files.map((name) => `${SLICE_FOLDER}/${name}`)],
+    about,
+    file,
+  );
+}
+
+/** The bundle's report alone. Nobody will replay it, so it tells of the stored verdicts. */
+export async function exportReport(
+  history: History,
+  found: ArchivedIncident,
+  ends: Partial<TimeWindow>,
+): Promise<string> {
+  const { incident, findings } = found;
+  const { events, traced, gaps } = await collectContent(history, { ...found.window, ...ends }, incident, findings);
+  const createdAt = toIso(Date.now());
+  return htmlReport({ incident, findings, events, trace: traced, gaps, createdAt, version: project.version });
 }
 
 interface BundleContent {
@@ -108,7 +120,7 @@ async function collectContent(
   await history.events(window, (event) => void (isOwn(event, events.length) && events.push(event)));
 
   const rows: TimesketchRow[] = [];
-  const graph = new ProvenanceGraph({ places });
+  const graph = new ProvenanceGraph({ incident: new IncidentScope({ incident, findings }) });
   const take = (act: Act): void => {
     graph.take(act);
     if (isOwn(act.event, rows.length)) rows.push(eventRow(act.event, act.actor.id));

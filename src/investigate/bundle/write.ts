@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
-import { open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
-import { messageOf, UserError } from '../../../model/errors.js';
+import { UserError } from '../../../model/errors.js';
 import { digestOfFile, TAR_END, tarEntry, tarHeader, tarPadding } from '../../util/plain-tar.js';
 import { BUNDLE_FORMAT, checksumsEntry, MANIFEST_FILE, type Manifest, manifestSchema } from './manifest.js';
+import { writeNewFile } from './new-file.js';
 
 // A bundle is a gzipped tar of: the manifest, the files that it lists, and SHA256SUMS. The manifest fixes every byte.
 
@@ -23,16 +23,7 @@ export async function writeBundle(
     throw new UserError(`cannot bundle these files: ${error.issues[0]?.message}. Narrow it with --from and --to.`);
   }
 
-  const output = await open(file, 'wx', 0o600).catch((error: NodeJS.ErrnoException) => {
-    const why = error.code === 'EEXIST' ? 'it exists already. Name another with --out.' : messageOf(error);
-    throw new UserError(`cannot write ${file}: ${why}`);
-  });
-  try {
-    await pipeline(encodeBundle(folder, manifest), createGzip(), output.createWriteStream());
-  } catch (error) {
-    await rm(file, { force: true });
-    throw new UserError(`cannot write ${file}: ${messageOf(error)}`);
-  }
+  await writeNewFile(file, (output) => pipeline(encodeBundle(folder, manifest), createGzip(), output));
   return manifest;
 }
 

@@ -38,6 +38,9 @@ export interface TeardownResult {
   stoppedAt: string | null;
   /** The time of the store's newest event. */
   asOf: string | null;
+  /** How many events were on the surface, and how many of any place did not fit in memory. */
+  events: number;
+  dropped: number;
   /** True if nothing is open and nothing is unknown. */
   held: boolean;
   open: string[];
@@ -53,42 +56,25 @@ export interface TeardownContext extends InvestigationContext {
   hasLogs: boolean;
   /** Traces from before this time were removed in a way that the log does not show. */
   wipedAt?: number;
-  probe?: ProbeResult;
 }
 
 export function assessTeardown(audit: SurfaceAudit, context: TeardownContext): TeardownResult {
-  const { control, wipedAt = 0, probe, gaps, hasLogs } = context;
-  const { traces, surface, asOf, dropped } = audit;
+  const { control, wipedAt = 0, gaps, hasLogs } = context;
+  const { traces, surface, asOf, events, dropped } = audit;
   const stoppedAt = control.placeStoppedAt(surface.store, surface.prefix);
   const standing = traces.filter((each) => isStanding(each) && each.event.time > wipedAt).map(traceRecord);
   const missing = traces.filter(({ ended, isMissing }) => !ended && isMissing).length;
-  const abilities = [...audit.abilities.values()].map((ability) => abilityRecord(ability, probe));
+  const abilities = [...audit.abilities.values()].map(abilityRecord);
   const sisters = [...audit.outside.folders.values()]
     .flatMap((folder) => sisterRecord(folder, audit, context) ?? [])
     .sort((a, b) => urgencyOf(b) - urgencyOf(a) || b.actors.length - a.actors.length);
 
-  const count = (items: readonly { state: string }[] = [], state = 'open'): number =>
-    items.filter((item) => item.state === state).length;
-  const some = (number: number, thing: string, what: string): string[] =>
-    number > 0 ? [`${counted(number, thing)} ${what}`] : [];
-  const open = [
-    ...(hasLogs && stoppedAt === undefined ? ['no stop on record'] : []),
-    ...(hasLogs && audit.events === 0 ? ['no event on record here, so nothing is known'] : []),
-    ...some(standing.length, 'trace', 'not deleted'),
-    ...some(count(abilities), 'way', 'to write that worked, with no refusal since'),
-    ...some(count(sisters), 'sister surface', 'open to the same actors'),
-    ...some(count(probe?.ways), 'way', 'that the probe found open'),
-    ...some(count(probe?.ways, 'inconclusive'), 'way', 'that the probe could not settle'),
-    ...some(probe?.leftBehind.length ?? 0, 'thing', 'that the probe could not remove'),
-    ...some(gaps.length, 'gap', 'in the archive'),
-    ...some(dropped, 'event', 'left out for lack of memory; narrow the window with --from'),
-  ];
-  return {
+  const found = {
     surface: { id: surfaceId(surface.store, surface.prefix), ...surface },
     stoppedAt: stoppedAt === undefined ? null : toIso(stoppedAt),
     asOf: asOf === undefined ? null : toIso(asOf),
-    held: open.length === 0,
-    open,
+    events,
+    dropped,
     traces: {
       left: traces.length,
       removed: traces.length - standing.length - missing,
@@ -98,23 +84,50 @@ export function assessTeardown(audit: SurfaceAudit, context: TeardownContext): T
     },
     abilities,
     sisters,
-    probe,
     gaps,
   };
+  return withVerdict(found, hasLogs);
+}
+
+/** Adds what a probe found. It overrides the log only for the credential that it used. */
+export function withProbe(result: TeardownResult, probe: ProbeResult, hasLogs: boolean): TeardownResult {
+  const abilities = result.abilities.map((ability) => {
+    const state = isProbedAs(ability, probe) ? probe.ways.find(({ op }) => op === ability.op)?.state : undefined;
+    return state === undefined || state === 'inconclusive' ? ability : { ...ability, state };
+  });
+  return withVerdict({ ...result, abilities, probe }, hasLogs);
+}
+
+function withVerdict(found: Omit<TeardownResult, 'held' | 'open'>, hasLogs: boolean): TeardownResult {
+  const { stoppedAt, events, dropped, traces, abilities, sisters, probe, gaps } = found;
+  const count = (items: readonly { state: string }[] = [], state = 'open'): number =>
+    items.filter((item) => item.state === state).length;
+  const some = (number: number, thing: string, what: string): string[] =>
+    number > 0 ? [`${counted(number, thing)} ${what}`] : [];
+  const open = [
+    ...(hasLogs && stoppedAt === null ? ['no stop on record'] : []),
+    ...(hasLogs && events === 0 ? ['no event on record here, so nothing is known'] : []),
+    ...some(traces.standing.length, 'trace', 'not deleted'),
+    ...some(count(abilities), 'way', 'to write that worked, with no refusal since'),
+    ...some(count(sisters), 'sister surface', 'open to the same actors'),
+    ...some(count(probe?.ways), 'way', 'that the probe found open'),
+    ...some(count(probe?.ways, 'inconclusive'), 'way', 'that the probe could not settle'),
+    ...some(probe?.leftBehind.length ?? 0, 'thing', 'that the probe could not remove'),
+    ...some(gaps.length, 'gap', 'in the archive'),
+    ...some(dropped, 'event', 'left out for lack of memory; narrow the window with --from'),
+  ];
+  return { ...found, held: open.length === 0, open };
 }
 
 const urgencyOf = ({ state, suspect }: SisterRecord): number => 2 * Number(state === 'open') + Number(suspect);
 
-/** The probe overrides the log only for the credential that it used. */
-function abilityRecord({ worked, uses, refusedAt }: Ability, probe: ProbeResult | undefined): AbilityRecord {
-  const probed = probe && isProbedAs(worked, probe) ? probe.ways.find(({ op }) => op === worked.op)?.state : undefined;
-  const logged = refusedAt === undefined ? 'open' : 'refused';
+function abilityRecord({ worked, uses, refusedAt }: Ability): AbilityRecord {
   return {
     op: worked.op,
     ...credentialOf(worked),
     uses,
     workedAt: toIso(worked.time),
-    state: probed === undefined || probed === 'inconclusive' ? logged : probed,
+    state: refusedAt === undefined ? 'open' : 'refused',
     refusedAt: refusedAt === undefined ? undefined : toIso(refusedAt),
   };
 }

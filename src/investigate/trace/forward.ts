@@ -1,7 +1,7 @@
 import type { Actor } from '../../../model/actor.js';
 import type { Event } from '../../../model/event.js';
 import { compareByTime, type TrackedTrace } from '../tracked-trace.js';
-import { type ProvenanceGraph, type Sighting, shownBy } from './provenance-graph.js';
+import { type Entrance, type ProvenanceGraph, type Sighting, shownBy } from './provenance-graph.js';
 
 /** An actor that the subject's traces have reached, directly or through others. */
 export interface ReachedActor {
@@ -27,8 +27,15 @@ export interface Spread {
   beyond: number;
 }
 
-/** Finds whom the subject reached. It goes in order of time, so an actor's writes count only once it is reached. */
-export function traceForward(graph: ProvenanceGraph, maxHops: number): Spread {
+/**
+ * Finds whom the subject reached. It goes in order of time, so an actor's writes count only once it is reached. Of
+ * those, it follows the ones that `carries` accepts.
+ */
+export function traceForward(
+  graph: ProvenanceGraph,
+  maxHops: number,
+  carries: (trace: TrackedTrace) => boolean = () => true,
+): Spread {
   const reached = new Map<string, ReachedActor>();
   const traces = new Map<TrackedTrace, number>();
   const requests: Spread['requests'] = [];
@@ -45,7 +52,7 @@ export function traceForward(graph: ProvenanceGraph, maxHops: number): Spread {
   function write(trace: TrackedTrace): void {
     const earlier = reached.get(trace.actor.id)?.hop;
     const isSeed = graph.isSeed(trace);
-    if (!isSeed && earlier === undefined) return;
+    if (!isSeed && (earlier === undefined || !carries(trace))) return;
     const hopBefore = trace.renamed && traces.get(trace.renamed.from);
     traces.set(trace, isSeed ? 0 : (hopBefore ?? earlier ?? 0));
     if (hopBefore === undefined) reach(trace, earlier ?? 0).wrote++;
@@ -67,11 +74,12 @@ export function traceForward(graph: ProvenanceGraph, maxHops: number): Spread {
     actor[isRead ? 'reads' : 'listings']++;
   }
 
-  for (const act of graph.named.values()) reach(act, 0);
+  const steps: (Entrance | Sighting | TrackedTrace)[] = [...graph.named.values(), ...graph.sightings, ...graph.traces];
   // The sort is stable, so a copy reads its source before it leaves its destination.
-  for (const step of [...graph.sightings, ...graph.traces].sort(compareByTime)) {
+  for (const step of steps.sort(compareByTime)) {
     if ('how' in step) look(step);
-    else write(step);
+    else if ('path' in step) write(step);
+    else reach(step, 0);
   }
   const unreached = [...beyond].filter((id) => !reached.has(id));
   return { actors: [...reached.values()], traces, requests, beyond: unreached.length };

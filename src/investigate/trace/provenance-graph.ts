@@ -1,19 +1,23 @@
 import type { Act } from '../../../model/act.js';
 import { type Actor, isSameActor, namesOf } from '../../../model/actor.js';
 import type { Event } from '../../../model/event.js';
-import { keyOf } from '../../../model/state.js';
 import { counted } from '../../../model/wording.js';
 import type { PlaceFilter } from '../../archive/query/place-filter.js';
 import { isInPlace } from '../place.js';
 import { StoreTree } from '../store-tree.js';
 import { namingEvent, type TrackedTrace } from '../tracked-trace.js';
+import type { IncidentScope } from './incident-scope.js';
+import { SuspectFolders } from './suspect-folders.js';
 
 const MAX_TRACES = 300_000;
 const MAX_SIGHTINGS = 600_000;
 const MAX_ACTORS = 500_000;
 
-/** Where `spoor trace` begins: at the traces in some places, or at an actor. */
-export type TraceSubject = { places: PlaceFilter[] } | { actor: string };
+/** Where `spoor trace` begins: at the traces in some places, at an actor, or at an incident's own traces. */
+export type TraceSubject = { places: PlaceFilter[] } | { actor: string } | { incident: IncidentScope };
+
+/** The act from which an actor belongs to the subject, whether or not it leaves anything. */
+export type Entrance = Pick<Sighting, 'event' | 'actor' | 'sequence'>;
 
 /** One request by which an actor came across traces: those in `among` from index `from` up to `to`. */
 export interface Sighting {
@@ -39,12 +43,12 @@ export function* shownBy({ event, actor, sequence, among, from, to }: Sighting):
 export class ProvenanceGraph {
   readonly traces: TrackedTrace[] = [];
   readonly sightings: Sighting[] = [];
-  /** If the subject is an actor: its first act under each of its identities. */
-  readonly named = new Map<string, Act>();
+  /** The actors that the subject names. An account or address may stand for several. */
+  readonly named = new Map<string, Entrance>();
   /** The time of the newest event. */
   asOf = 0;
   private readonly lastSeen = new Map<string, number>();
-  private readonly suspectFolders = new Set<string>();
+  private readonly suspectFolders = new SuspectFolders();
   /** For each folder, how many of its traces each actor has been shown, so that repeated listings cost nothing. */
   private readonly cursors = new WeakMap<object, Map<string, number>>();
   private readonly tree = new StoreTree((trace) => this.admits(trace));
@@ -61,12 +65,12 @@ export class ProvenanceGraph {
     if (this.lastSeen.size < MAX_ACTORS || this.lastSeen.has(actor.id)) {
       this.lastSeen.set(actor.id, Math.max(event.time, this.lastAt(actor)));
     }
-    if (this.isNamed(act) && !this.named.has(actor.id) && this.named.size < MAX_ACTORS) this.named.set(actor.id, act);
-    if (act.isSuspect && this.suspectFolders.size < this.limits.traces) {
-      this.suspectFolders.add(keyOf(event.store, act.folder));
-    }
+    this.suspectFolders.take(act);
 
     const { sequence, left, read, noticed, listed } = this.tree.take(act);
+    if (!this.named.has(actor.id) && this.named.size < MAX_ACTORS && this.isNamed(act)) {
+      this.named.set(actor.id, { event, actor, sequence });
+    }
     for (const trace of left) this.traces.push(trace);
     const record = (how: Sighting['how'], among: readonly TrackedTrace[], from = 0): boolean =>
       from < among.length && this.addSighting({ event, actor, sequence, how, among, from, to: among.length });
@@ -85,12 +89,19 @@ export class ProvenanceGraph {
   isSeed(trace: TrackedTrace): boolean {
     const { subject } = this;
     if ('actor' in subject) return this.isNamed(trace);
+    if ('incident' in subject) return subject.incident.owns(trace);
     return subject.places.some((place) => isInPlace(place, namingEvent(trace), trace.path));
   }
 
-  /** No claim covered it, or a finding about its folder was open at some time. */
-  isSuspect({ claim, event, folder }: TrackedTrace): boolean {
-    return claim === 'unclaimed' || this.suspectFolders.has(keyOf(event.store, folder));
+  /** No claim covered it, or a finding about its folder was open at some time. An incident's findings say more. */
+  isSuspect(trace: TrackedTrace): boolean {
+    const { subject } = this;
+    if ('incident' in subject) {
+      const isOwn = subject.incident.owns(trace);
+      if (isOwn || subject.incident.surrounds(trace)) return isOwn;
+    }
+    const { claim, event, folder } = trace;
+    return claim === 'unclaimed' || this.suspectFolders.has(event.store, folder);
   }
 
   describeDropped(): string[] {
@@ -103,9 +114,9 @@ export class ProvenanceGraph {
   }
 
   private isNamed({ actor, event }: Pick<Act, 'actor' | 'event'>): boolean {
-    return (
-      'actor' in this.subject && [actor.id, actor.address, ...namesOf(event.principal)].includes(this.subject.actor)
-    );
+    const { subject } = this;
+    if ('incident' in subject) return subject.incident.implicates({ actor, event });
+    return 'actor' in subject && [actor.id, actor.address, ...namesOf(event.principal)].includes(subject.actor);
   }
 
   /** Keeps room for the subject: hash names may fill a third of the budget, and other names two thirds. */

@@ -5,7 +5,7 @@ import { toIso } from '../../../model/time.js';
 import { counted } from '../../../model/wording.js';
 import type { ControlReplay, Liveness } from '../../engine/control/control-replay.js';
 import { type Credential, credentialKey, credentialOf } from '../credential.js';
-import { compareByTime, isStanding, type TraceRecord, type TrackedTrace, traceRecord } from '../tracked-trace.js';
+import { compareByTime, isStanding, type TraceRecord, traceRecord } from '../tracked-trace.js';
 import { type Basis, MAX_LINKS, traceBackward } from './backward.js';
 import { type ReachedActor, type Spread, traceForward } from './forward.js';
 import type { ProvenanceGraph, Sighting } from './provenance-graph.js';
@@ -91,14 +91,17 @@ export function traceSubject(
 
   // The authors before the subject need containing as much as the actors after it.
   const earlier = links.map(({ trace }) => trace);
-  const involved = new Map([...earlier, ...spread.actors].map(({ actor }) => [actor.id, actor]));
+  // Whoever has come across an incident goes on with its ordinary work too, and that is nothing to delete or revoke.
+  const core = 'incident' in graph.subject ? traceForward(graph, hops, (trace) => graph.isSuspect(trace)) : spread;
   const stateOf = ({ actor }: Pick<ReachedActor, 'actor'>): Liveness =>
     control.livenessOf(actor, graph.lastAt(actor), graceMs);
-  const whoIs = (state: Liveness): string[] =>
-    [...involved.values()].filter((actor) => stateOf({ actor }) === state).map(({ id }) => id);
-  const standing = [...new Set([...earlier, ...spread.traces.keys()])].filter(isStanding);
-  const suspectFirst = (a: TrackedTrace, b: TrackedTrace): number =>
-    Number(graph.isSuspect(b)) - Number(graph.isSuspect(a));
+  const whoIs = (state: Liveness, { actors }: Spread): string[] => [
+    ...new Set([...earlier, ...actors].filter((each) => stateOf(each) === state).map(({ actor }) => actor.id)),
+  ];
+  const standing = [...new Set([...earlier, ...core.traces.keys()])]
+    .filter(isStanding)
+    .map((trace) => ({ trace, urgency: 2 * Number(graph.isSuspect(trace)) + Number(graph.isSeed(trace)) }))
+    .sort((a, b) => b.urgency - a.urgency);
 
   const cut = graph.describeDropped();
   if (links.length === MAX_LINKS) cut.push(`The way back was cut after ${MAX_LINKS} steps. Trace its first step next.`);
@@ -114,10 +117,10 @@ export function traceSubject(
     actors: spread.actors.map((each) => actorRecord(each, stateOf(each), graph.lastAt(each.actor))),
     places: placesOf(spread, graph),
     containment: {
-      runs: whoIs('alive'),
-      unknownActors: whoIs('unknown'),
-      credentials: credentialsOf([...earlier, ...spread.requests]),
-      traces: standing.sort(suspectFirst).map(traceRecord),
+      runs: whoIs('alive', spread),
+      unknownActors: whoIs('unknown', core),
+      credentials: credentialsOf([...earlier, ...core.requests]),
+      traces: standing.map(({ trace }) => traceRecord(trace)),
     },
     cut,
   };

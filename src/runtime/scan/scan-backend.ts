@@ -1,9 +1,11 @@
 import { sumCounts } from '../../../model/record-counts.js';
 import type { History } from '../../archive/query/history.js';
 import type { Engine } from '../../engine/engine.js';
+import { INVESTIGATIONS } from '../../investigate/api/queries.js';
 import type { Backend } from '../../server/api/backend.js';
 import { memoryBackend } from '../../server/api/memory-backend.js';
 import type { Status } from '../../server/api/schemas/status.js';
+import { inProcessQueries } from '../../server/queries/queries.js';
 import type { InputStats } from './inputs/input-stats.js';
 
 /** Keeps a scan of thousands of files from flooding the status page. */
@@ -44,6 +46,7 @@ export function scanBackend(engine: Engine, history: History | undefined, inputs
     inputs.filter(({ store, stores }) => store === name || stores.has(name));
   return {
     ...backend,
+    queries: inProcessQueries(history, INVESTIGATIONS),
     async status() {
       const status = await backend.status();
       const stores = Object.entries(status.stores).map(([name, store]) => [

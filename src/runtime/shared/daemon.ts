@@ -4,6 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import { UserError } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
 import type { Config } from '../../config/config.js';
+import { investigationRoutes } from '../../investigate/api/routes.js';
 import { createApi } from '../../server/api/api.js';
 import { type OidcSettings, oidcSettingsOf } from '../../server/api/auth/oidc/config.js';
 import type { Grant } from '../../server/api/auth/tokens.js';
@@ -61,7 +62,7 @@ export class Daemon {
       isReady,
       grants,
       oidc,
-      plugins: [consolePlugin()],
+      plugins: [investigationRoutes, consolePlugin()],
     });
 
     // Listen before any source is read, so that a port in use fails the start before any work is done.

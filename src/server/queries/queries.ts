@@ -21,9 +21,15 @@ const QUERIES = {
   span: async (_request: undefined, history?: History) => history?.span(),
 };
 
-export type QueryName = keyof typeof QUERIES;
-export type QueryRequest<Name extends QueryName> = Parameters<(typeof QUERIES)[Name]>[0];
-export type QueryResult<Name extends QueryName> = Awaited<ReturnType<(typeof QUERIES)[Name]>>;
+/** A layer above declares its own queries here, and hands them to `inProcessQueries`. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to from another module
+export interface AddedQueries {}
+
+type Queries = typeof QUERIES & AddedQueries;
+
+export type QueryName = keyof Queries;
+export type QueryRequest<Name extends QueryName> = Parameters<Queries[Name]>[0];
+export type QueryResult<Name extends QueryName> = Awaited<ReturnType<Queries[Name]>>;
 
 /** Runs whole queries on the archive. `signal` cancels one, whether it runs or waits. */
 export interface QueryRunner {
@@ -43,7 +49,7 @@ type QueryTable = {
 };
 
 /** Runs queries on the calling thread, so it is only for a process that sends no alerts. */
-export function inProcessQueries(history: History | undefined): QueryRunner {
-  const queries: QueryTable = QUERIES;
+export function inProcessQueries(history: History | undefined, added?: AddedQueries): QueryRunner {
+  const queries = { ...QUERIES, ...added } as QueryTable;
   return { run: (name, request, signal) => queries[name](request, history, signal) };
 }

@@ -3,6 +3,7 @@ import { getPriority, setPriority } from 'node:os';
 import { messageOf, UserError } from '../../../../model/errors.js';
 import { openHistory } from '../../../archive/query/open-history.js';
 import { loadPlugins } from '../../../config/plugins.js';
+import { INVESTIGATIONS } from '../../../investigate/api/queries.js';
 import { inProcessQueries, type QueryRunner } from '../../../server/queries/queries.js';
 import type { QueryAnswer, QueryMessage, QuerySetup } from './messages.js';
 
@@ -16,7 +17,7 @@ function open(setup: QuerySetup): QueryRunner {
   loadPlugins(setup, setup.baseDir, ({ message }) => {
     throw new UserError(`a plugin ${message}`);
   });
-  return inProcessQueries(openHistory(setup));
+  return inProcessQueries(openHistory(setup), INVESTIGATIONS);
 }
 
 async function answer({ setup, name, request }: QueryMessage): Promise<QueryAnswer> {

@@ -1,0 +1,76 @@
+import type { Act } from '../../../model/act.js';
+import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
+import { parentOf } from '../../../model/path.js';
+import type { EvidenceRecord, FindingRecord } from '../../../model/records.js';
+import { isAtLeast } from '../../../model/severity.js';
+import { keyOf } from '../../../model/state.js';
+import { parseIso } from '../../../model/time.js';
+import type { ArchivedIncident } from '../../archive/query/history.js';
+import type { PlaceFilter } from '../../archive/query/place-filter.js';
+import { isInPlace } from '../place.js';
+import { namingEvent, type TrackedTrace } from '../tracked-trace.js';
+
+const eventKey = ({ store, time, line, path }: Pick<Event, 'store' | 'time' | 'line' | 'path'>): string =>
+  keyOf(store, time, line, path);
+
+const folderKey = (store: string, path: string): string => keyOf(store, parentOf(path));
+
+const wroteSomething = ({ op, outcome }: EvidenceRecord): boolean => leavesTrace(op) && outcome === 'ok';
+
+/** Such a finding is about what its actors did, whether or not they left anything. */
+const isAboutActors = ({ kind, sign }: FindingRecord): boolean => kind === 'timing' || sign === 'stopped-actor';
+
+/**
+ * Tells an incident's own traces and actors from the ordinary traffic at its places. A place is often a whole
+ * repository that builds write to as well, and a finding cites only its first events, so neither is enough alone.
+ */
+export class IncidentScope {
+  private readonly places: (PlaceFilter & { since: number })[];
+  private readonly cited: Set<string>;
+  private readonly citedFolders: Set<string>;
+  private readonly citedAuthors: Set<string>;
+  private readonly since: number;
+  private readonly named: Set<string>;
+  private readonly culprits: Set<string>;
+
+  constructor({ incident, findings }: Pick<ArchivedIncident, 'incident' | 'findings'>) {
+    const strong = findings.filter(({ severity }) => isAtLeast(severity, 'medium'));
+    const decisive = strong.length > 0 ? strong : findings;
+    const writes = decisive.flatMap(({ evidence }) => evidence.filter(wroteSomething));
+    this.places = incident.places.map(({ store, prefix, since }) => ({ store, prefix, since: parseIso(since) }));
+    this.cited = new Set(writes.map((each) => eventKey({ ...each, time: parseIso(each.time) })));
+    this.citedFolders = new Set(writes.map((each) => folderKey(each.store, each.to ?? each.path)));
+    this.citedAuthors = new Set(writes.map(({ actor }) => actor));
+    this.since = parseIso(incident.since);
+    this.named = new Set(incident.actors);
+    this.culprits = new Set(decisive.filter(isAboutActors).flatMap(({ actors }) => actors));
+  }
+
+  /** Whether the trace lies at one of the incident's places, be it the incident's own or not. */
+  surrounds(trace: TrackedTrace): boolean {
+    return this.places.some((place) => isInPlace(place, namingEvent(trace), trace.path));
+  }
+
+  owns(trace: TrackedTrace): boolean {
+    const { event, path, actor, claim } = trace;
+    if (this.cited.has(eventKey(event))) return true;
+    if (!this.surrounds(trace)) return false;
+    const isBesideCited = this.citedFolders.has(folderKey(event.store, path));
+    const mayBeNote = claim === 'unclaimed' || (claim === 'unknown' && !trace.isOpaque);
+    // A finding begins with the first note that its detector recognised, which need not be the first.
+    if (event.time < this.since) return mayBeNote && isBesideCited && this.citedAuthors.has(actor.id);
+    if (!this.isDuring(namingEvent(trace), path)) return mayBeNote && isBesideCited;
+    if (claim === 'unclaimed') return true;
+    return this.named.has(actor.id) ? isBesideCited || claim === 'unknown' : isBesideCited && mayBeNote;
+  }
+
+  /** Whether the act is one for which a finding names its actor, such as a retry in lockstep. */
+  implicates({ actor, event }: Pick<Act, 'actor' | 'event'>): boolean {
+    return this.culprits.has(actor.id) && this.isDuring(event, targetOf(event));
+  }
+
+  /** A teardown does not end a place's time: what is left there afterwards needs containing too. */
+  private isDuring(event: Event, path: string): boolean {
+    return this.places.some((place) => event.time >= place.since && isInPlace(place, event, path));
+  }
+}
