@@ -136,7 +136,7 @@ export function partsIn(folder: string, lines: number): Record<string, () => Pro
         const share = await idleShare(folder, stores, filesEach);
         return [`Idling with ${what}`, `${figure(100 * share, 1)}% of a core`, 'under 3%'];
       };
-      return Promise.all([row('200 stores', 200, 1), row('10,000 rotated files', 1, 10_000)]);
+      return [await row('200 stores', 200, 1), await row('10,000 rotated files', 1, 10_000)];
     },
 
     async large() {

@@ -18,6 +18,8 @@ const STALE_SIZE_MS = MINUTE_MS;
 const MAX_REPEATABLE_BYTES = 128;
 /** A compressed file that has given nothing, and has not changed for this long, is no longer being written. */
 const STALLED_MS = MINUTE_MS;
+/** New files are sampled this many at a time, since a first listing of thousands mostly waits for the thread pool. */
+const SAMPLED_AT_ONCE = 16;
 
 export interface IdentifiedFile {
   file: LogFile;
@@ -68,6 +70,9 @@ export async function identify(files: LogFile[], context: IdentityContext): Prom
 class FileMatcher {
   readonly present: IdentifiedFile[] = [];
   private readonly gone = new Set<KnownFile>();
+  /** The first `indexedCount` of `present`, by their first sample. */
+  private readonly presentByStart = new Map<string | undefined, IdentifiedFile[]>();
+  private indexedCount = 0;
   private hasFileMoved = false;
 
   constructor(private readonly context: IdentityContext) {}
@@ -82,15 +87,7 @@ class FileMatcher {
       if (!file || known.goneAt !== undefined) this.markGone(known, known.wasTruncated);
       else if (await this.attempt(file, () => this.matchInode(file, known))) unclaimed.delete(known.inode);
     }
-    const unknowns: UnknownFile[] = [];
-    for (const file of unclaimed.values()) {
-      if (file.storedBytes === 0) continue;
-      await this.attempt(file, async () => {
-        unknowns.push({ file, print: await sampleContent(file) });
-        return true;
-      });
-    }
-    return unknowns;
+    return this.sample([...unclaimed.values()].filter((file) => file.storedBytes > 0));
   }
 
   async unmatchedAfter(
@@ -168,8 +165,37 @@ class FileMatcher {
     return this.add(unknown, original ? { stream: original.stream, isRotated: true } : {});
   }
 
+  private async sample(files: LogFile[]): Promise<UnknownFile[]> {
+    const prints = new Map<LogFile, ContentSamples>();
+    const sampleOne = (file: LogFile): Promise<boolean> =>
+      this.attempt(file, async () => {
+        prints.set(file, await file.whileOpen(() => sampleContent(file)));
+        return true;
+      });
+    for (let at = 0; at < files.length; at += SAMPLED_AT_ONCE) {
+      await Promise.all(files.slice(at, at + SAMPLED_AT_ONCE).map(sampleOne));
+    }
+    return files.flatMap((file) => {
+      const print = prints.get(file);
+      return print ? { file, print } : [];
+    });
+  }
+
+  /** The present files that may begin as this content does. Comparing each new file with all would take minutes. */
+  private presentLike({ ladder: [start] }: ContentSamples): readonly IdentifiedFile[] {
+    if (start === undefined) return this.present;
+    for (const each of this.present.slice(this.indexedCount)) {
+      const [key] = each.known.print.ladder;
+      const alike = this.presentByStart.get(key) ?? [];
+      alike.push(each);
+      this.presentByStart.set(key, alike);
+    }
+    this.indexedCount = this.present.length;
+    return [...(this.presentByStart.get(start) ?? []), ...(this.presentByStart.get(undefined) ?? [])];
+  }
+
   private async originalOf({ file, print }: UnknownFile): Promise<KnownFile | undefined> {
-    for (const { file: original, known } of this.present) {
+    for (const { file: original, known } of this.presentLike(print)) {
       if (!samplesAgree(print, known.print) || !isNamedAfter(file.path, original.path)) continue;
       if (await beginsWith(original, known.print, print)) return known;
       if (!(await isUnchangedSince(original, known.print)))

@@ -58,6 +58,13 @@ export class LogFile {
     await held?.close();
   }
 
+  /** Keeps the file open during `work`, which saves opening it for each read. */
+  async whileOpen<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.isHeld) return work();
+    await this.hold();
+    return work().finally(() => this.release());
+  }
+
   /** Updates the stats of a held file, which may no longer have a name. */
   async refresh(): Promise<void> {
     if (this.held) this.stats = await this.held.stat({ bigint: true });

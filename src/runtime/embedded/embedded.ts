@@ -105,15 +105,15 @@ export class Embedded implements Runtime {
     const engineChecks = new EngineChecks(engine.coverage(), Date.now());
     const checkHealth = (): Promise<void> => {
       const [config, now] = [host.config(), Date.now()];
-      const coverage = engine.coverage();
+      const [coverage, warnings] = [engine.coverage(), engine.feedWarnings()];
       const checks = [
         ...sourceChecks.run(ingestion.sources(), this.totals, config, now),
         ...engineChecks.run(coverage, config, now),
         budgetCheck.run(engine.dropped(), now),
         reloadCheck(host.reloadFailure()),
         doubtCheck(coverage, config),
-        ...clockChecks(engine.feedWarnings(), now),
-        ...feedChecks(engine.feedWarnings(), config, now),
+        ...clockChecks(warnings, now),
+        ...feedChecks(warnings, config, now),
       ];
       return this.health.update(checks, now);
     };

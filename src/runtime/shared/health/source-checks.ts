@@ -27,8 +27,9 @@ export class SourceChecks {
   run(sources: SourceHealth[], totals: Pick<Totals, 'ofStore'>, config: Config, now: number): HealthCheck[] {
     const { health, stores, feedSilence } = config;
     const checks = sources.flatMap((source) => this.reading(source, config, now));
-    for (const store of new Set(sources.map(({ store }) => store))) {
-      const own = sources.filter((source) => source.store === store);
+    const byStore = new Map<string | undefined, SourceHealth[]>();
+    for (const source of sources) byStore.set(source.store, [...(byStore.get(source.store) ?? []), source]);
+    for (const [store, own] of byStore) {
       const total = totals.ofStore(store);
       checks.push(...this.parsing(store, total, config, now), doubleCountingCheck(store, own, config));
       const limitMs = (store === undefined ? undefined : stores[store]?.silence) ?? health.silence;
