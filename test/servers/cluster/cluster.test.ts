@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { eventually } from '../../support/member.js';
 import { follow } from '../kafka/support.js';
 import { startKafka } from '../support/kafka.js';
@@ -43,6 +44,21 @@ async function startCluster(parts: number) {
 describe('a cluster comes to the same findings, incidents and alerts as a scan', { timeout: 600_000 }, () => {
   it('with a board that returns on a store in another partition', async () => {
     const { server, receiver, expectSameAsScan } = await startCluster(1);
+    // The server has no state of its own: its child processes read what the workers put in the bucket.
+    await vi.waitFor(
+      async () => {
+        const { items } = await server.get('/incidents');
+        const { id, actors, places } = items.find(({ alertedAt, mergedInto }) => alertedAt && !mergedInto);
+        const events = await server.get(`/events?incident=${id}&limit=5`);
+        expect(events.items).toHaveLength(5);
+        expect(places.map(({ store }) => store)).toContain(events.items[0].store);
+        expect((await server.get(`/incidents/${id}/timeline`)).traces.length).toBeGreaterThan(0);
+        expect(await server.get(`/actors/${encodeURIComponent(actors[0])}`)).toMatchObject({ id: actors[0] });
+      },
+      { timeout: 60_000, interval: 500 },
+    );
+    const children = readFileSync(`/proc/${server.child.pid}/task/${server.child.pid}/children`, 'utf8');
+    expect(children.trim()).not.toBe('');
     await expectSameAsScan(server);
     expect(receiver.of('incident.returned')).not.toEqual([]);
     expect(receiver.of('health.rebuilt')).toEqual([]);

@@ -73,14 +73,10 @@ export class AlertDispatcher {
     await this.configure();
     const snapshot = await readClusterSnapshot(services);
     const [reloadFailure] = (await services.shared.reloadFailures.all()).values();
-    const checks = [...this.checks.run(snapshot, services.config(), Date.now()), reloadCheck(reloadFailure)];
+    const dropped = stage.dropped();
+    const checks = [...this.checks.run(snapshot, services.config(), Date.now(), dropped), reloadCheck(reloadFailure)];
     await health.update(checks, Date.now());
-    const report = {
-      outputs: outbox.status(),
-      problems: health.problems(),
-      size: stage.size,
-      dropped: stage.dropped(),
-    };
+    const report = { outputs: outbox.status(), problems: health.problems(), size: stage.size, dropped };
     await services.shared.correlate.set('', report);
   }
 }

@@ -1,5 +1,6 @@
 import { counted } from '../../../../model/wording.js';
 import { type Config, watchedStores } from '../../../config/config.js';
+import type { Evictions } from '../../../engine/state/tables.js';
 import { BudgetCheck } from '../../shared/health/budget-check.js';
 import { clockChecks } from '../../shared/health/clock-checks.js';
 import { doubtCheck } from '../../shared/health/doubt-check.js';
@@ -18,15 +19,13 @@ export class ClusterChecks {
 
   constructor(private readonly startedAt: number) {}
 
-  run(snapshot: ClusterSnapshot, config: Config, now: number): HealthCheck[] {
+  /** `dropped` is what the correlate stage has dropped. The snapshot has only the shards' tables. */
+  run(snapshot: ClusterSnapshot, config: Config, now: number, dropped: readonly Evictions[] = []): HealthCheck[] {
     this.engine ??= new EngineChecks(snapshot.coverage, this.startedAt);
     return [
       ...this.sources.run(snapshot.sources, snapshot.totals, config, now),
       ...this.engine.run(snapshot.coverage, config, now),
-      this.budgets.run(
-        snapshot.shards.flatMap(({ dropped }) => dropped),
-        now,
-      ),
+      this.budgets.run([...snapshot.shards.flatMap((shard) => shard.dropped), ...dropped], now),
       doubtCheck(snapshot.coverage, config),
       ...clockChecks(snapshot.warnings, now),
       ...feedChecks(snapshot.warnings, config, now),

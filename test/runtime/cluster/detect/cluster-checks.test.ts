@@ -48,6 +48,13 @@ it('calls a stage stalled once it has not moved for longer than a failover takes
   expect(results).toEqual([false, false, false, true, false]);
 });
 
+it("is overfull when the correlate stage's tables are", () => {
+  const checks = new ClusterChecks(0);
+  const after = (strains) => checks.run(snapshotOf([]), config, strains, [{ table: 'findings', strains }]);
+  expect(bad(after(0), 'overfull')).toEqual([]);
+  expect(bad(after(2), 'overfull')).toMatchObject([{ summary: expect.stringContaining('findings') }]);
+});
+
 it('says so when Kafka does not answer', () => {
   const [check] = bad(new ClusterChecks(0).run(snapshotOf(undefined), config, 0), 'stalled');
   expect(check.summary).toContain('cannot reach Kafka');
