@@ -10,6 +10,7 @@ import { sharePositions } from './batching/shared-positions.js';
 import type { SourceHealth } from './batching/source-health.js';
 import { assignSourceIds } from './batching/source-ids.js';
 import { SourceRunner } from './batching/source-runner.js';
+import { dateOnArrival } from './merging/future-records.js';
 import { LogPairing } from './merging/log-pairing.js';
 import type { FormatOptions } from './parsing/options.js';
 import { type SourceConfig, sourceFactoryOf } from './sources/index.js';
@@ -21,6 +22,11 @@ export type { Reject } from './parsing/reject.js';
 /** In a larger batch, events would outlive V8's young generation, which costs more than the larger batch saves. */
 const MAX_BATCH_ENTRIES = 1500;
 const BATCH_TIMEOUT_MS = 100;
+/** Each batch begins by ordering all its streams. With thousands, a fixed time-out would leave no time to read any. */
+const BATCH_TIMEOUT_PER_STREAM_MS = 0.1;
+/** Each source adds this much to the time between the polls of a quiet one, so that many cost no more than a few. */
+const QUIET_POLL_PER_SOURCE_MS = 5;
+const MAX_QUIET_POLL_MS = 1000;
 
 const isBusy = (runner: SourceRunner): boolean => runner.isPolling || runner.readyTails().length > 0;
 
@@ -89,6 +95,11 @@ export class Collector {
     }
   }
 
+  /** A store's source that has brought nothing for a while is polled no more often than this. */
+  get quietPollMs(): number {
+    return Math.min(MAX_QUIET_POLL_MS, QUIET_POLL_PER_SOURCE_MS * this.runners.length);
+  }
+
   /** Whether data is unread or a poll is running. If so, `next` may give more at once. */
   get isBusy(): boolean {
     return this.runners.some(isBusy);
@@ -105,7 +116,8 @@ export class Collector {
    */
   async next(): Promise<Batch | undefined> {
     const askedAt = this.options.now();
-    const polls = this.runners.map((runner) => runner.poll(askedAt)).filter((poll) => poll !== undefined);
+    const { quietPollMs } = this;
+    const polls = this.runners.map((runner) => runner.poll(askedAt, quietPollMs)).filter((poll) => poll !== undefined);
     // setImmediate yields to the event loop, so a caller that asks again at once cannot starve the I/O.
     await this.untilTimeout(Promise.all([setImmediate(), ...polls]));
     const now = this.options.now();
@@ -115,15 +127,16 @@ export class Collector {
     const isHistorical = history.length > 0 && (this.isHistorysTurn || !hasOthers);
     this.isHistorysTurn = !isHistorical;
 
-    const builder: BatchBuilder = new BatchBuilder(this.pairing, (store, entry) => {
+    const onEvents = (store: string, entry: EventsEntry): void => {
       const ticker = this.tickers.get(store);
       ticker?.observe(entry, now);
       const reset = ticker?.takeReset();
       if (reset) builder.batch.entries.push(reset);
-    });
-    await this.untilTimeout(
-      isHistorical ? this.fillBatch(builder, [], history) : this.fillBatch(builder, control, current),
-    );
+    };
+    const builder = new BatchBuilder(this.pairing, onEvents, (entry) => dateOnArrival(entry, now, this.logTimes));
+    const [first, groups] = isHistorical ? [[], history] : [control, current];
+    const streams = [...first, ...groups].reduce((sum, { tails }) => sum + tails.size, 0);
+    await this.untilTimeout(this.fillBatch(builder, first, groups), streams * BATCH_TIMEOUT_PER_STREAM_MS);
     builder.close();
 
     const { batch } = builder;
@@ -144,6 +157,9 @@ export class Collector {
   observe(entry: EventsEntry): void {
     this.tickers.get(entry.events[0]?.store ?? '')?.observe(entry, this.options.now());
   }
+
+  /** The clocks of the stores that have had an event. */
+  readonly logTimes = (): number[] => [...this.tickers.values()].flatMap(({ newest }) => newest ?? []);
 
   /** One for each source: the control feed's, then the stores', in the order given. */
   health(): SourceHealth[] {
@@ -169,10 +185,10 @@ export class Collector {
     await Promise.race([Promise.all(drains), oneIsFull]);
   }
 
-  private async untilTimeout(work: Promise<unknown>): Promise<void> {
+  private async untilTimeout(work: Promise<unknown>, extraMs = 0): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
     const timeout = new Promise((resolve) => {
-      timer = setTimeout(resolve, this.options.batchTimeoutMs ?? BATCH_TIMEOUT_MS);
+      timer = setTimeout(resolve, (this.options.batchTimeoutMs ?? BATCH_TIMEOUT_MS) + extraMs);
     });
     await Promise.race([work, timeout]).finally(() => clearTimeout(timer));
   }

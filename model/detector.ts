@@ -70,7 +70,8 @@ export interface Correlator<Hint = never> {
 }
 
 /** A passing reason why a detector cannot judge. */
-export type Doubt = 'silent-feed' | 'forgotten-claims' | 'forgotten-sanctions' | 'forgotten-stops' | 'forgotten-runs';
+export type Doubt =
+  'silent-feed' | 'forgotten-claims' | 'forgotten-sanctions' | 'forgotten-stops' | 'forgotten-runs' | 'repeated-hour';
 
 /** What a store's log and the control feed have shown so far. */
 export interface Coverage {

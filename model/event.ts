@@ -20,6 +20,8 @@ export type Outcome = (typeof OUTCOMES)[number];
 export interface Event {
   /** Epoch milliseconds. */
   time: number;
+  /** The log has no zone, and the time may be in either pass of autumn's repeated hour. `time` is in the first. */
+  timeUnsure?: true;
   store: string;
   principal?: string;
   /** The server logged the principal without checking it, so the client may have made it up. */

@@ -28,6 +28,8 @@ export interface ControlEntry {
   /** Who filed a claim, sanction or stop: a token's name, or `feed:SOURCE`. It is outside the record, which is untrusted. */
   author?: string;
   origin?: Origin;
+  /** It was dated in the future when it was read. If it is redated, `record` has the corrected times. */
+  ahead?: { byMs: number; isRedated: boolean };
 }
 
 /** Advances the time of a store that has no events: to its newest event plus the time that its sources were idle. */

@@ -37,6 +37,7 @@ export type EventRecord = Omit<AttributedEvent, 'time'> & { time: string };
 
 export const eventRecordSchema = z.object({
   time: isoTime,
+  timeUnsure: flag.describe("It may be in either pass of autumn's repeated hour. The time is that of the first."),
   store: text,
   principal: text.optional(),
   unverified: flag.describe('The server did not check the principal.'),

@@ -6,6 +6,8 @@ export const IN_STEP_MS = 2 * MINUTE_MS;
 const SET_BACK_FROM_MS = 15 * MINUTE_MS;
 /** Logs can be hours out of order. A record that is further out than this has a wrong date. */
 const FAR_MS = 12 * HOUR_MS;
+/** Clocks that nobody sets drift by minutes. A record that is further ahead of the wall clock has a wrong time. */
+const FUTURE_FROM_MS = 10 * MINUTE_MS;
 /** So many records bear out a jump, if they span `MIN_SPAN_MS`. A burst from one host does not. */
 export const QUORUM = 16;
 const MIN_SPAN_MS = MINUTE_MS;
@@ -56,6 +58,11 @@ export class Watermark {
   get doubted(): readonly number[] {
     const { now, leap, doubted = [] } = this.state;
     return now === null && leap !== undefined ? [leap] : doubted;
+  }
+
+  /** The time of the latest record that no later one has outvoted. With `near`, doubted times well beyond it do not count. */
+  latest(near = Number.POSITIVE_INFINITY): number {
+    return Math.max(this.now ?? Number.NEGATIVE_INFINITY, ...this.doubted.filter((time) => !isJump(time, near)));
   }
 
   observe(time: number, latenessMs = 0): TimeVerdict {
@@ -189,6 +196,10 @@ export class Watermark {
   private isWitnessed(time: number, slack: number): boolean {
     return Math.abs(time - (this.witness() ?? Number.NaN)) <= slack;
   }
+}
+
+export function isFuture(time: number, wallTime: number): boolean {
+  return time - wallTime > FUTURE_FROM_MS;
 }
 
 /** Whether a time is so far ahead of the one before that a reader who can look ahead should ask `borneOut`. */

@@ -13,8 +13,8 @@ const STORE = 'dav';
 const SERVICES = fileURLToPath(new URL('../../../scripts/services.js', import.meta.url));
 const TOKEN = 'admin-token-of-the-benchmark';
 const POLL_MS = 500;
-/** The first listing of 10,000 files shows no progress. */
-const MAX_STALLED_MS = 180_000;
+/** The first listing of 10,000 files shows no progress, and takes minutes on a busy machine. */
+const MAX_STALLED_MS = 600_000;
 
 /** The processes of one deployment, on loopback. */
 export class Deployment {

@@ -1,5 +1,5 @@
 import { escapeControls } from '../../model/escape.js';
-import type { EventsEntry } from '../../model/journal.js';
+import type { ControlEntry, EventsEntry } from '../../model/journal.js';
 import { recountAsIgnored, sumCounts } from '../../model/record-counts.js';
 import { LogPairing, type PairingContext } from '../merging/log-pairing.js';
 import { OpenLogs } from '../merging/open-logs.js';
@@ -21,6 +21,7 @@ export class BatchBuilder {
   constructor(
     private readonly pairing: LogPairing,
     private readonly onEvents: (store: string, entry: EventsEntry) => void,
+    private readonly onControl: (entry: ControlEntry) => void,
   ) {}
 
   /** Takes the group's steps in time order. Returns false if `maxSteps` or `close` stopped it before it ran dry. */
@@ -55,6 +56,7 @@ export class BatchBuilder {
       step.entry.origin ??= { stream: tail.stream.id, offset: step.offset };
       const entry = LogPairing.concerns(step) ? this.withoutRepeats(step, tail, runner, merge) : step.entry;
       if (entry?.kind === 'events' && runner.store !== undefined) this.onEvents(runner.store, entry);
+      else if (entry?.kind === 'control') this.onControl(entry);
       if (entry) this.batch.entries.push(entry);
     } else if (step?.kind === 'reject') {
       addReject(this.batch, runner.store, step.reject);
@@ -62,14 +64,14 @@ export class BatchBuilder {
     } else if (step?.kind === 'warning') {
       const warning = escapeControls(`${tail.stream.name}: ${step.problem}`);
       this.batch.warnings.push(warning);
-      runner.noteDamage(warning);
+      runner.noteDamage(tail, warning);
     } else if (step?.tally && step.tally.counts.read > 0) {
       const own = storeCountsIn(this.batch, runner.store);
       own.counts = sumCounts([own.counts, step.tally.counts]);
       const repeats = Math.min(tail.uncountedRepeats, step.tally.counts.used);
       recountAsIgnored(own.counts, 'secondary', repeats);
       tail.uncountedRepeats -= repeats;
-      runner.noteTally(step.tally);
+      runner.noteTally(tail, step.tally);
       advance.gaveData = true;
     }
     advance.gaveData ||= step?.kind !== 'progress';

@@ -62,6 +62,11 @@ export class IdleTicker {
     this.accountedUntil = now;
   }
 
+  /** The time of the store's newest event that is borne out. */
+  get newest(): number | undefined {
+    return this.clock.now;
+  }
+
   observe({ events, latenessMs }: EventsEntry, now: number): void {
     const { state, clock } = this;
     this.wallTime = now;

@@ -1,5 +1,13 @@
 import type { EventGap } from './event-gap.js';
 
+/** The records that one file of several has brought since its last event. */
+export interface FileGap {
+  file: string;
+  gap: EventGap;
+  /** The wall time at which the last of them was read. */
+  lastDataAt: number;
+}
+
 export interface SourceHealth {
   /** Undefined for the control feed. */
   store: string | undefined;
@@ -11,6 +19,8 @@ export interface SourceHealth {
   lastDataAt: number | undefined;
   /** The records since its last event, if there are any. */
   gap?: EventGap;
+  /** The same for the worst few of its files, which the events of the others would hide. */
+  fileGaps?: FileGap[];
   unreadBytes: number;
   /** Bytes that were listed and then disappeared unread, since this process started. */
   missedBytes: number;

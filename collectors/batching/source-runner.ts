@@ -9,6 +9,7 @@ import { describeReject, type Reject } from '../parsing/reject.js';
 import type { SourceFactory } from '../sources/index.js';
 import type { CheckpointStore } from './checkpoint-store.js';
 import { progressAfter } from './event-gap.js';
+import { fileGapsOf, fileProgressAfter } from './file-gaps.js';
 import { RetrySchedule } from './retry-schedule.js';
 import { MissedBytes, type SourceHealth } from './source-health.js';
 import type { SourceRow } from './source-ids.js';
@@ -21,9 +22,10 @@ const FIRST_POLL_TIMEOUT_MS = 30_000;
 /** Listing one stream takes about a tenth of this. So a source with thousands of files is polled less often. */
 const POLL_INTERVAL_PER_STREAM_MS = 1;
 const MAX_THROTTLED_INTERVAL_MS = 5000;
+const QUIET_AFTER_MS = 30_000;
 const MAX_ERRORS_SHOWN = 10;
 
-type TailSummary = Pick<SourceHealth, 'unreadBytes' | 'files'>;
+type TailSummary = Pick<SourceHealth, 'unreadBytes' | 'files' | 'fileGaps'>;
 
 export interface SourceRunnerOptions {
   id: string;
@@ -97,10 +99,11 @@ export class SourceRunner {
     return chosenBy === this.formatChoice ? format : undefined;
   }
 
-  /** Starts a poll if one is due, and returns its promise, which never rejects. */
-  poll(now: number): Promise<void> | undefined {
-    const intervalMs =
-      this.pollBackoff.failures > 0 ? 0 : Math.max(this.options.factory.pollEveryMs, this.throttledIntervalMs);
+  /** Starts a poll if one is due, and returns its promise, which never rejects. A quiet store waits `quietPollMs`. */
+  poll(now: number, quietPollMs: number): Promise<void> | undefined {
+    const isQuiet = this.isIdle && this.store !== undefined && now - (this.lastDataAt ?? 0) > QUIET_AFTER_MS;
+    const usualMs = Math.max(this.options.factory.pollEveryMs, this.throttledIntervalMs, isQuiet ? quietPollMs : 0);
+    const intervalMs = this.pollBackoff.failures > 0 ? 0 : usualMs;
     const isTooSoon = Math.abs(now - (this.polledAt ?? Number.NEGATIVE_INFINITY)) < intervalMs;
     if (this.polling || isTooSoon || this.pollBackoff.isWaiting(now)) return undefined;
     this.polledAt = now;
@@ -157,24 +160,25 @@ export class SourceRunner {
     this.lastReject = reject;
   }
 
-  noteTally(tally: Tally, problem = this.lastReject && describeReject(this.lastReject)): void {
+  noteTally(tail: Tail, tally: Tally, problem = this.lastReject && describeReject(this.lastReject)): void {
     const { row } = this;
     // The first release saved a format only for a source that it had understood.
     const hasEvents = row.hasEvents ?? row.format !== undefined;
     const progress = progressAfter({ hasEvents, gap: row.gap }, tally, problem, this.options.now());
     if (progress.hasEvents !== row.hasEvents || progress.gap !== row.gap) this.updateRow(progress);
+    if (row.kind === 'file') tail.progress = fileProgressAfter(tail, tally, problem, this.options.now());
   }
 
   /** Content that is not text has no records to count. For the source's health, it is one reject. */
-  noteDamage(warning: string): void {
+  noteDamage(tail: Tail, warning: string): void {
     const counts = { ...noRecords(), read: 1, rejected: 1 };
-    this.noteTally({ counts, trailing: counts }, warning);
+    this.noteTally(tail, { counts, trailing: counts }, warning);
   }
 
   health(): SourceHealth {
     const { format } = this;
     const { kind, name, gap } = this.row;
-    const { unreadBytes, files } = this.summariseTails();
+    const { unreadBytes, files, fileGaps } = this.summariseTails();
     return {
       store: this.store,
       kind,
@@ -182,6 +186,7 @@ export class SourceRunner {
       format,
       lastDataAt: this.lastDataAt,
       gap,
+      fileGaps,
       unreadBytes,
       missedBytes: this.missedBytes.total,
       errors: [...this.pollErrors, ...this.readErrors.values()].slice(0, MAX_ERRORS_SHOWN).map(escapeControls),
@@ -204,6 +209,7 @@ export class SourceRunner {
     const summary = {
       unreadBytes: tails.reduce((sum, tail) => sum + tail.unreadBytes, 0),
       files: tails.map(({ stream }) => stream.name),
+      fileGaps: fileGapsOf(tails, this.options.now()),
     };
     if (this.isIdle) this.idleSummary = summary;
     return summary;
@@ -220,7 +226,7 @@ export class SourceRunner {
       if (!tail) {
         const isHistory = !this.positions.get(stream.id) && (isVeryFirst || stream.wasLeftOver);
         if (isHistory) this.positions.set(stream.id, { historyEnd: endOffsetOf(stream) });
-        const options = { isBacklog: !this.hasListed, streamCount };
+        const options = { isBacklog: !this.hasListed, streamCount, now: this.options.now };
         tail = new Tail(stream, this.options.target, this.positions.get(stream.id) ?? {}, options);
         this.tails.set(stream.id, tail);
         this.missedBytes.remove(stream.id);

@@ -1,6 +1,7 @@
 import type { Stream } from '../../model/source.js';
 import { Cursor, type CursorPosition } from '../merging/cursor.js';
 import type { ParseTarget } from '../parsing/line-parser.js';
+import type { SourceProgress } from './event-gap.js';
 import { RetrySchedule } from './retry-schedule.js';
 
 /** How old unread data is. A store's older data is always taken first. */
@@ -17,7 +18,11 @@ export interface TailPosition extends Partial<CursorPosition> {
   /** The content before this offset is history. */
   historyEnd?: number;
   uncountedRepeats?: number;
+  progress?: FileProgress;
 }
+
+/** What one file of a source has brought, and the wall time at which it last did. */
+export type FileProgress = SourceProgress & { at: number };
 
 /** An offset past all of the stream's present content. An immutable stream's size may be its compressed size. */
 export function endOffsetOf(stream: Stream): number {
@@ -29,6 +34,10 @@ export class Tail extends Cursor {
   readonly backoff = new RetrySchedule();
   /** Records that pairing dropped. They are recounted as ignored when their chunk's tally is taken. */
   uncountedRepeats: number;
+  /** Some of the stream had been read before this tail was made. */
+  readonly isResumed: boolean;
+  /** Kept for files only. */
+  progress: FileProgress | undefined;
   /** The stream has gone. If it comes back, a new tail reads it, so a fill still in flight here must give nothing. */
   private isAbandoned = false;
   private readonly historyEnd: number;
@@ -39,11 +48,13 @@ export class Tail extends Cursor {
     stream: Stream,
     target: ParseTarget,
     saved: TailPosition,
-    options: { isBacklog: boolean; streamCount: number },
+    options: { isBacklog: boolean; streamCount: number; now(): number },
   ) {
-    super(stream, target, { position: saved, streamCount: options.streamCount });
+    super(stream, target, { position: saved, streamCount: options.streamCount, now: options.now });
     this.historyEnd = saved.historyEnd ?? 0;
     this.uncountedRepeats = saved.uncountedRepeats ?? 0;
+    this.isResumed = saved.mark !== undefined;
+    this.progress = saved.progress;
     this.backlogEnd = options.isBacklog ? endOffsetOf(stream) : 0;
   }
 
@@ -57,6 +68,10 @@ export class Tail extends Cursor {
     const offset = Math.max(0, this.nextOffset);
     if (offset < this.historyEnd) return AGE.history;
     return offset < this.backlogEnd ? AGE.backlog : AGE.live;
+  }
+
+  protected override isBacklog(offset: number): boolean {
+    return offset < Math.max(this.historyEnd, this.backlogEnd);
   }
 
   get unreadBytes(): number {
@@ -85,6 +100,7 @@ export class Tail extends Cursor {
   }
 
   get saved(): TailPosition {
-    return { ...this.position, historyEnd: this.historyEnd, uncountedRepeats: this.uncountedRepeats || undefined };
+    const { position, historyEnd, uncountedRepeats, progress } = this;
+    return { ...position, historyEnd, uncountedRepeats: uncountedRepeats || undefined, progress };
   }
 }

@@ -46,6 +46,7 @@ function actionOfLine(json: JsonObject, context: ParseContext): Action {
   const run = present(textField(json, 'run'));
   return {
     time: context.timeOf(json.time),
+    timeUnsure: json.timeUnsure === undefined ? undefined : flagField(json, 'timeUnsure'),
     store: textField(json, 'store'),
     principal: present(textField(json, 'principal')),
     unverified: flagField(json, 'unverified'),

@@ -5,6 +5,7 @@ import { MAX_SORTED_RECORDS } from '../parsing/export-sorter.js';
 import type { ParseTarget } from '../parsing/line-parser.js';
 import type { Tally } from '../parsing/record-counter.js';
 import { StreamParser } from '../parsing/stream-parser.js';
+import { BacklogDates } from './future-records.js';
 import { type CursorStep, LOOKAHEAD_STEPS, type ReadProgress, StepQueue } from './step-queue.js';
 import { StreamRead } from './stream-read.js';
 
@@ -27,6 +28,8 @@ export interface CursorOptions {
   readsOnce?: boolean;
   /** How many records of an export may be held to sort them. Only a stream that never changes is sorted. */
   maxSorted?: number;
+  /** The wall clock, by which a control record is from the future. */
+  now?(): number;
 }
 
 const START: CursorPosition = { readSize: 0, isEnded: false, takenOffset: -1 };
@@ -44,6 +47,8 @@ export class Cursor {
 
   private readonly queue = new StepQueue();
   private readonly maxSorted: number;
+  private readonly now: () => number;
+  private backlogDates = new BacklogDates();
   private peeksFirst: boolean;
   private queued: ReadProgress;
   private taken: ReadProgress;
@@ -55,9 +60,10 @@ export class Cursor {
   constructor(
     public stream: Stream,
     readonly target: ParseTarget,
-    { position, streamCount, readsOnce, maxSorted = MAX_SORTED_RECORDS }: CursorOptions,
+    { position, streamCount, readsOnce, maxSorted = MAX_SORTED_RECORDS, now = Date.now }: CursorOptions,
   ) {
     this.isControl = 'control' in target;
+    this.now = now;
     this.maxSorted = stream.isImmutable ? maxSorted : 0;
     this.peeksFirst = streamCount > MAX_EAGER_STREAMS && !readsOnce;
     const start = { ...START, ...position };
@@ -123,6 +129,11 @@ export class Cursor {
     await this.closeRead();
   }
 
+  /** Whether the item at this offset was written before this process began to read. */
+  protected isBacklog(_offset: number): boolean {
+    return true;
+  }
+
   private async readUntilFilled(): Promise<void> {
     try {
       do await this.readChunk();
@@ -148,6 +159,10 @@ export class Cursor {
     try {
       // After damage, the last line may be cut short, so it does not count as complete.
       const items = chunk ? parser.push(chunk) : parser.flush(read.isComplete && read.damage === undefined);
+      if (this.isControl) {
+        const backlog = items.filter(({ offset }) => this.isBacklog(offset));
+        this.backlogDates.correct(backlog, this.now());
+      }
       const steps: CursorStep[] = items.filter((item) => item.offset > this.takenOffset);
       const progress = {
         mark: parser.checkpoint(),
@@ -176,6 +191,7 @@ export class Cursor {
   /** Drops all that was read, and keeps only the time at which the stream is due in the merge. */
   private async discardPeek(time: number): Promise<void> {
     this.peeksFirst = false;
+    this.backlogDates = new BacklogDates();
     this.queue.clear();
     this.queue.lastTime = time;
     this.queued = this.taken;

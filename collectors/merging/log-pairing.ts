@@ -2,7 +2,8 @@ import type { Event } from '../../model/event.js';
 import type { FormatInfo } from '../../model/format.js';
 import type { EventsEntry } from '../../model/journal.js';
 import type { Checkpoints } from '../../model/source.js';
-import { HOUR_MS, MINUTE_MS } from '../../model/time.js';
+import { MINUTE_MS } from '../../model/time.js';
+import { Watermark, type WatermarkState } from '../../model/watermark.js';
 import { FORMATS } from '../formats/index.js';
 import type { ParsedEntry, ParseTarget } from '../parsing/line-parser.js';
 import { additionTo, isPrimary } from '../parsing/secondary.js';
@@ -20,10 +21,13 @@ const PRIMARIES = new Map(
 /** What has been taken from a store's logs in one primary format. Stored as JSON in checkpoints. */
 export interface PrimarySpan {
   first: number;
+  /** The time of its last event. */
   last: number;
+  /** Missing in rows of the first release. */
+  clock?: WatermarkState;
   /** The polled source that gave the last event. */
   source?: string;
-  /** The time of the first request since `last` that was dropped from a secondary log. */
+  /** The time of the first request since its last event that was dropped from a secondary log. */
   missingSince?: number;
 }
 
@@ -38,6 +42,7 @@ export interface PairingContext {
   isLive?: boolean;
 }
 
+const clockOf = ({ clock, last }: PrimarySpan): WatermarkState => clock ?? { now: null, leap: last };
 const keyOf = (store: string, format: string): string => `${format} ${store}`;
 const isPaired = (format: FormatInfo | undefined): format is FormatInfo =>
   format !== undefined && (format.repeats !== undefined || PRIMARIES.has(format.name));
@@ -82,10 +87,10 @@ export class LogPairing {
   private extendSpan(store: string, format: FormatInfo | undefined, time: number, { source }: PairingContext): void {
     if (!format || !PRIMARIES.has(format.name)) return;
     const key = keyOf(store, format.name);
-    const { first = time, last = time } = this.spans.get(key) ?? {};
-    // One line with a time far ahead must not make the log seem to reach there for good.
-    const isLast = time > last || last - time > HOUR_MS;
-    this.spans.set(key, { first: Math.min(first, time), last: isLast ? time : last, source });
+    const span = this.spans.get(key);
+    const clock = span ? { ...clockOf(span) } : { now: null };
+    new Watermark(clock).observe(time, format.latenessMs);
+    this.spans.set(key, { first: Math.min(span?.first ?? time, time), last: time, clock, source });
   }
 
   /** What the event adds to the best primary log that reaches its time. */
@@ -102,12 +107,13 @@ export class LogPairing {
       const key = keyOf(store, name);
       const span = this.spans.get(key);
       if (!primary || (span && time < span.first - latenessMs)) continue;
-      if ((span && time <= span.last + latenessMs) || others?.hasBegun(store, name, time + latenessMs)) {
+      const last = span ? new Watermark(clockOf(span)).latest(time) : Number.NEGATIVE_INFINITY;
+      if (time <= last + latenessMs || others?.hasBegun(store, name, time + latenessMs)) {
         return additionTo(primary, event);
       }
       if (!span || !isLive || time - (span.missingSince ?? time) > STOPPED_MS + latenessMs) continue;
       const addition = additionTo(primary, event);
-      const isMissing = !addition && event.op !== 'other' && time - span.last > SAME_REQUEST_MS;
+      const isMissing = !addition && event.op !== 'other' && time - last > SAME_REQUEST_MS;
       if (isMissing && span.missingSince === undefined) this.spans.set(key, { ...span, missingSince: time });
       return addition;
     }

@@ -8,7 +8,7 @@ import { formDecoded } from '../formats/common/text.js';
 import { FORMATS } from '../formats/index.js';
 import type { FormatOptions } from './options.js';
 import { TrustedProxies } from './proxies.js';
-import { RewriteRule } from './rules.js';
+import type { RewriteRule } from './rules.js';
 import { RunExtractor } from './run-option.js';
 import { additionTo, isPrimary } from './secondary.js';
 
@@ -41,7 +41,6 @@ function textOf({ text, query }: Action): string | undefined {
 
 /** Turns a format's actions into events: it applies the options, masks secrets and limits the length of every text. */
 export class EventBuilder {
-  private readonly rules: RewriteRule[];
   private readonly proxies: TrustedProxies | undefined;
   private readonly runs: RunExtractor | undefined;
   private readonly primary: FormatInfo | undefined;
@@ -49,8 +48,8 @@ export class EventBuilder {
   constructor(
     private readonly target: { store: string; storeIsDefault?: boolean },
     private readonly options: FormatOptions,
+    private readonly rules: readonly RewriteRule[] = [],
   ) {
-    this.rules = (options.rules ?? []).map((rule) => new RewriteRule(rule));
     this.proxies = options.trustedProxies?.length ? new TrustedProxies(options.trustedProxies) : undefined;
     this.runs = options.run && new RunExtractor(options.run);
     this.primary = FORMATS.find(({ name }) => name === options.secondaryTo);

@@ -60,6 +60,8 @@ export interface LineParserState extends FramerState {
   recogniser: FormatDetectorState;
   /** The last time that was logged without a zone, by which autumn's repeated hour is read. */
   lastLocal?: number;
+  /** That time may have been in either pass of the hour. */
+  isLastUnsure?: boolean;
 }
 
 type LogReader = { detector: FormatDetector<Action, Format>; builder: EventBuilder; dropsLogged?: boolean };
@@ -86,7 +88,7 @@ export class LineParser {
   /** `saved` is what `save` gave after the previous line. Throws a UserError for options that contradict each other. */
   constructor(stream: ParseTarget & { source: string; saved?: LineParserState }) {
     const { options = {}, saved } = stream;
-    const times = new TimeReader(options.timeZone, options.dateOrder, saved?.lastLocal);
+    const times = new TimeReader(options.timeZone, options.dateOrder, saved);
     this.times = times;
     const rules = options.rules?.map((rule) => new RewriteRule(rule));
     const context: ParseContext = {
@@ -112,7 +114,7 @@ export class LineParser {
               saved?.recogniser,
               formatChoiceOf(options),
             ),
-            builder: new EventBuilder(stream, options),
+            builder: new EventBuilder(stream, options, rules),
             dropsLogged: stream.dropsLogged,
           };
   }
@@ -141,8 +143,8 @@ export class LineParser {
   }
 
   save(): LineParserState {
-    const { lastLocal } = this.times;
-    return { version: 1, recogniser: this.reader.detector.save(), ...this.framer.save(), lastLocal };
+    const { time: lastLocal, isUnsure: isLastUnsure } = this.times.lastLocal ?? {};
+    return { version: 1, recogniser: this.reader.detector.save(), ...this.framer.save(), lastLocal, isLastUnsure };
   }
 
   itemsOf(records: FramedRecord[], offset: number): ParsedItem[] {
@@ -166,6 +168,7 @@ export class LineParser {
       for (const action of actions.slice(0, MAX_EVENTS_PER_RECORD)) {
         const event = builder.eventOf(action, this.source, record.line, detector.lastFormat, record.json);
         if (!event) continue;
+        if (action.timeUnsure || this.times.isUnsure(event.time)) event.timeUnsure = true;
         if (event.store !== (events[0] ?? event).store) throw new Unreadable('one line holds events of several stores');
         events.push(!record.json && record.text.length > MAX_PINNED_CHARS ? detached(event) : event);
         formats?.push(detector.lastFormat);

@@ -33,4 +33,10 @@ export const DOUBT_SPOTS: Record<Doubt, DetectorBlindSpot & { detector: Detector
     why: 'runs were dropped to stay in budget, or the log is older than forgetAfter, so writes that may be theirs are not judged',
     fix: 'End each run with run.end, and give runs addresses of their own.',
   },
+  'repeated-hour': {
+    detector: 'unclaimed-write',
+    extent: 'partly',
+    why: 'some times may be in either pass of the hour that repeats in autumn, so their runs and claims are not known',
+    fix: 'Log times in UTC, or with their offset.',
+  },
 };

@@ -11,7 +11,7 @@ import type { ReleaseTime, Signal } from '../../model/signal.js';
 import type { StateChange, StateRow } from '../../model/state.js';
 import { MINUTE_MS } from '../../model/time.js';
 import { ControlState } from './control/control-state.js';
-import { warnOfClock } from './control/warnings/clock-warnings.js';
+import { warnOfClock, warnOfFuture } from './control/warnings/clock-warnings.js';
 import type { Partition } from './partition.js';
 import { Deduplicator } from './shard/deduplicator.js';
 import { EventProcessor, type PlaceStop } from './shard/event-processor.js';
@@ -85,6 +85,7 @@ export class ShardStage extends StatefulStage {
     } else if (entry.kind === 'control') {
       if (entry.origin && !this.duplicates.admit(entry.origin, '')) return false;
       this.takeControl(entry);
+      warnOfFuture(this.control.warnings, entry);
     } else if (entry.kind === 'tick') this.tick(entry);
     else if (entry.kind === 'registration') return this.synthetic.register(entry.registration);
     else if (entry.kind === 'settings') this.configure(entry.settings);

@@ -1,6 +1,6 @@
 import { ellipsize } from '../../../model/escape.js';
 import { Unreadable } from '../../../model/format.js';
-import { offsetMsOf, type Zone, zoneNamed } from './time-zone.js';
+import { type LocalTime, offsetMsOf, type Zone, zoneNamed } from './time-zone.js';
 
 export type DateOrder = 'day-first' | 'month-first';
 
@@ -49,16 +49,23 @@ function twoDigits(text: string, at: number): number {
 /** Parses the times of one stream. It caches the last day and time, because neighbouring lines usually share them. */
 export class TimeReader {
   private readonly zone: Zone;
+  /** The last time that was logged without a zone. */
+  lastLocal: LocalTime | undefined;
   private day: { date: string; zone: string; midnightMs: number } | undefined;
   private last = { time: Number.NaN, text: '' };
 
   constructor(
     timeZone = 'UTC',
     private readonly dateOrder?: DateOrder,
-    /** The last time that was logged without a zone. */
-    public lastLocal?: number,
+    saved: { lastLocal?: number; isLastUnsure?: boolean } = {},
   ) {
     this.zone = zoneNamed(timeZone);
+    if (saved.lastLocal !== undefined) this.lastLocal = { time: saved.lastLocal, isUnsure: saved.isLastUnsure };
+  }
+
+  /** Whether this time, which was just read, may have been in either pass of autumn's repeated hour. */
+  isUnsure(time: number): boolean {
+    return this.lastLocal?.isUnsure === true && this.lastLocal.time === time;
   }
 
   timeOf(value: unknown): number {
@@ -104,7 +111,7 @@ export class TimeReader {
     const wallMs = date.getTime() + Number(second) * 1000 + Number(fraction.padEnd(3, '0').slice(0, 3));
     if (!zone) {
       this.lastLocal = this.zone(wallMs, this.lastLocal);
-      return this.lastLocal;
+      return this.lastLocal.time;
     }
     if (Number.isNaN(offsetMsOf(zone))) {
       throw new Unreadable(`the zone in the time "${text}" names no single offset: log an offset such as +01:00`);

@@ -14,6 +14,7 @@ const EVENT_LAYOUT = {
   time: ['rising', 'number'],
   store: ['repeated', 'string'],
   principal: ['repeated', 'string'],
+  timeUnsure: ['repeated', 'boolean'],
   unverified: ['repeated', 'boolean'],
   credential: ['repeated', 'string'],
   temporary: ['repeated', 'boolean'],
@@ -87,6 +88,7 @@ function decodeEvents(table: EncodedTable): Event[] {
     // One literal instead of a loop, so that V8 gives every event the same shape.
     const event = {
       time: at.time[row],
+      timeUnsure: at.timeUnsure[row],
       store: at.store[row],
       principal: at.principal[row],
       unverified: at.unverified[row],

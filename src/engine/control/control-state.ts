@@ -93,12 +93,13 @@ export class ControlState implements FleetView {
 
   /** Who acted. It changes nothing, so it may be asked before the event's turn. */
   actorOf(event: Event, space?: string): Actor {
-    return this.identities.actorOf(event, this.isFeedCurrent(event.time), space);
+    return this.identities.actorOf(event, this.isFeedCurrent(event), space);
   }
 
   /** `actorOf` for an event whose turn it is in a space. Later events are judged by the name or key that it used. */
   identify(event: Event, space: string): Actor {
-    const actor = this.identities.identify(event, this.isFeedCurrent(event.time), space);
+    const actor = this.identities.identify(event, this.isFeedCurrent(event), space);
+    if (event.timeUnsure && this.hasFeed) this.doubts.note('repeated-hour', event.time, event.store);
     if (actor.namedBy && this.runs.noteLogged(actor)) this.warnings.clear('unknown-run', actor.id);
     return actor;
   }
@@ -172,7 +173,7 @@ export class ControlState implements FleetView {
   }
 
   stoppedAt(actor: Actor, event: Event): number | undefined {
-    if (!this.feed.hasSent('stop', event.time)) return undefined;
+    if (event.timeUnsure || !this.feed.hasSent('stop', event.time)) return undefined;
     const life = this.runs.lifeOf(actor, event.time);
     if (life?.stop !== undefined && wasStopped(life, event.time))
       return this.missedRecords(life.stop, event.time) ? undefined : life.stop;
@@ -181,7 +182,8 @@ export class ControlState implements FleetView {
   }
 
   stoppedPlace(event: Event): { prefix: string; at: number } | undefined {
-    return this.stops.ofPlace(event);
+    // A claimed write is no return, and whether this one is claimed is not known.
+    return event.timeUnsure ? undefined : this.stops.ofPlace(event);
   }
 
   wasGiven(actor: Actor, event: Event): boolean | undefined {
@@ -236,8 +238,8 @@ export class ControlState implements FleetView {
     return life && record.type === 'work.done' ? { ...record, run: actorIdOf(life) } : record;
   }
 
-  private isFeedCurrent(time: number): boolean {
-    return this.presence.existsAt(time) && !this.missedRecords(time, time);
+  private isFeedCurrent({ time, timeUnsure }: Event): boolean {
+    return !timeUnsure && this.presence.existsAt(time) && !this.missedRecords(time, time);
   }
 
   /** Whether the feed was silent between these times, so that an address may have passed to another run unseen. */

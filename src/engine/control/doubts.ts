@@ -7,7 +7,13 @@ const MAX_ROWS = 5000;
 const ANY_STORE = '';
 /** A doubt is shown until it has had no effect for this long, so that occasional writes do not raise it each time. */
 const SHOWN_MS = DAY_MS;
-const FORGOTTEN = ['forgotten-claims', 'forgotten-sanctions', 'forgotten-stops', 'forgotten-runs'] as const;
+const LINGERING = [
+  'forgotten-claims',
+  'forgotten-sanctions',
+  'forgotten-stops',
+  'forgotten-runs',
+  'repeated-hour',
+] as const;
 
 /** When each reason last kept a store from being judged. No verdict depends on it. */
 export class Doubts {
@@ -31,9 +37,9 @@ export class Doubts {
   of(store: string, now: number, isStillSilent: (time: number) => boolean): Doubt[] {
     const silentAt = this.latest.get(keyOf('silent-feed', store));
     const isRecent = (key: string): boolean => Math.abs(now - (this.latest.get(key) ?? Number.NaN)) < SHOWN_MS;
-    const forgotten = FORGOTTEN.filter((doubt) => isRecent(keyOf(doubt, store)) || isRecent(keyOf(doubt, ANY_STORE)));
+    const lingering = LINGERING.filter((doubt) => isRecent(keyOf(doubt, store)) || isRecent(keyOf(doubt, ANY_STORE)));
     return silentAt !== undefined && silentAt <= now && isStillSilent(silentAt)
-      ? ['silent-feed', ...forgotten]
-      : forgotten;
+      ? ['silent-feed', ...lingering]
+      : lingering;
   }
 }

@@ -78,7 +78,7 @@ export class FeedActivity {
   /** The time of the latest record that no later one has outvoted. */
   get heardAt(): number | undefined {
     const { clock, heardAt } = this.row ?? {};
-    return typeof clock?.now === 'number' ? Math.max(clock.now, ...(clock.doubted ?? [])) : heardAt;
+    return typeof clock?.now === 'number' ? new Watermark(clock).latest() : heardAt;
   }
 
   /** The feed counts as one without heartbeats, until it sends another. */

@@ -128,6 +128,10 @@ export class Permissions {
     if (!storeSettings(this.settings(), store).sanctions && this.sanctions.since(store) > time) return false;
     const standing = this.standing(store).sanctions;
     const path = targetOf(event);
+    if (event.timeUnsure) {
+      // Neither the run's group nor the sanctions in force are known, so any that may apply does.
+      return this.sanctions.since(store) <= time || Boolean(standing?.some(({ pattern }) => pattern.covers(path)));
+    }
     const group = this.runs.lifeOf(actor, time)?.group;
     const holders = this.principalsOf(actor, event).map(principalHolder);
     holders.push(EVERYONE, ...(group === undefined ? [] : [groupHolder(group)]));
@@ -142,6 +146,7 @@ export class Permissions {
     const { store, time } = event;
     const { claimWait, feedSilence } = this.settings();
     if (!this.presence.existsAt(time)) return undefined;
+    if (event.timeUnsure) return 'repeated-hour';
     if (this.feed.wasSilent(time, time + claimWait, now, feedSilence)) return 'silent-feed';
     const life = this.runs.lifeOf(actor, time);
     if (!isRun(actor) && this.runs.hasOverflowed(event)) return 'forgotten-runs';

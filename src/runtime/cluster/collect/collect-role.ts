@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { StateRow } from '../../../../model/state.js';
 import { DAY_MS, SECOND_MS } from '../../../../model/time.js';
+import { Watermark } from '../../../../model/watermark.js';
 import { type DataFolder, FolderInUse, openDataFolder } from '../../../adapters/lmdb/data-folder.js';
 import { RedisDown } from '../../../adapters/redis/client.js';
 import { tableOf } from '../../../adapters/state-store.js';
@@ -49,6 +50,7 @@ export class CollectRole {
   private readonly progress: CollectorProgressTracker;
   private readonly totals: Totals;
   private readonly identity: CollectorIdentity;
+  private readonly feedClock: Watermark;
   private readonly stops: (() => Promise<void>)[] = [];
 
   /** If another collector has locked the data folder, this one stands by until it can take over. */
@@ -79,6 +81,7 @@ export class CollectRole {
     const { log, config } = services;
     const identity = tableOf<CollectorIdentity>(saved, IDENTITY.table).get(IDENTITY.key);
     this.identity = identity ?? { id: randomUUID(), feedTime: 0 };
+    this.feedClock = new Watermark({ now: this.identity.feedTime }, Date.now);
     this.totals = new Totals(saved);
     this.progress = new CollectorProgressTracker(services.redis);
     this.forwarder = new Forwarder(services, {
@@ -121,16 +124,14 @@ export class CollectRole {
   }
 
   private async commit(batches: EntryBatch[]): Promise<void> {
-    const { totals, identity } = this;
+    const { totals, identity, feedClock } = this;
     for (const { entries, counts = [] } of batches) {
       for (const each of counts) totals.addCounts(each);
-      for (const entry of entries) {
-        // A record dated in the future must not make the feed look complete up to that date.
-        if (entry.kind === 'control' && entry.record.time <= Date.now()) {
-          identity.feedTime = Math.max(identity.feedTime, entry.record.time);
-        }
-      }
+      for (const entry of entries) if (entry.kind === 'control') feedClock.observe(entry.record.time);
     }
+    // Other collectors wait for this time, so it cannot wait for more records to bear a jump out.
+    feedClock.acceptJump();
+    identity.feedTime = feedClock.now ?? 0;
     const checkpoints = batches.flatMap(({ checkpoints = [] }) => checkpoints);
     await this.folder.state.commit({ daemon: [...checkpoints, ...totals.changes(), { ...IDENTITY, value: identity }] });
     totals.committed();

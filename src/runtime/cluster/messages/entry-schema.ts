@@ -25,6 +25,7 @@ export const eventSchema = z.object({
   session: text,
   run: text,
   runUnverified: flag,
+  timeUnsure: flag,
   address: text,
   op: z.enum(OPS),
   path,
@@ -44,6 +45,8 @@ export const eventSchema = z.object({
 const origin = z
   .union([z.object({ stream: z.string(), offset: z.number() }), z.object({ delivery: z.string() })])
   .optional();
+
+const ahead = z.object({ byMs: z.number(), isRedated: z.boolean() });
 
 /** The sender has validated the settings as part of its config, so only their outline is checked here. */
 const settingsOutline = z.object({
@@ -65,7 +68,7 @@ export const settingsEntrySchema = z.object({
 /** A journal entry as the events topic carries it. */
 export const shardEntrySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('events'), events: z.array(eventSchema), latenessMs: z.number(), origin, logged: text }),
-  z.object({ kind: z.literal('control'), record: controlRecordSchema, author: text, origin }),
+  z.object({ kind: z.literal('control'), record: controlRecordSchema, author: text, origin, ahead: ahead.optional() }),
   z.object({ kind: z.literal('tick'), store: z.string(), time: millisecondsSchema, isReset: z.boolean().optional() }),
   z.object({ kind: z.literal('registration'), registration: registrationSchema }),
   settingsEntrySchema,

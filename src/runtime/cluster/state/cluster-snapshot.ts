@@ -112,6 +112,7 @@ function mergeSourceHealth(a: SourceHealth, b: SourceHealth): SourceHealth {
     ...newer,
     // One host that is blind must show, however well the others read.
     gap: (older.gap?.counts.read ?? 0) > (newer.gap?.counts.read ?? 0) ? older.gap : newer.gap,
+    fileGaps: [...(older.fileGaps ?? []), ...(newer.fileGaps ?? [])],
     unreadBytes: older.unreadBytes + newer.unreadBytes,
     missedBytes: older.missedBytes + newer.missedBytes,
     errors: [...new Set([...older.errors, ...newer.errors])],

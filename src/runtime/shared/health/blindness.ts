@@ -1,4 +1,5 @@
 import type { SourceHealth } from '../../../../collectors/collector.js';
+import { escapeControls } from '../../../../model/escape.js';
 import { describeUnused, ignoredFor, isEmpty } from '../../../../model/record-counts.js';
 import { toIso } from '../../../../model/time.js';
 import { counted } from '../../../../model/wording.js';
@@ -9,7 +10,9 @@ const MIN_REJECTS = 2;
 /** After events, this is more than a server says when it restarts. */
 const MIN_MESSAGES = 20;
 
-function isBlind({ store, gap, lastDataAt }: SourceHealth, silenceMs: number | 'off'): boolean {
+type Input = Pick<SourceHealth, 'gap' | 'lastDataAt'> & { file?: string };
+
+function isBlind(store: string | undefined, { gap, lastDataAt }: Input, silenceMs: number | 'off'): boolean {
   if (!gap || isEmpty(gap.counts)) return false;
   const { followsEvents, counts, since } = gap;
   // A feed may be an audit log, in which most records are about something else.
@@ -20,12 +23,15 @@ function isBlind({ store, gap, lastDataAt }: SourceHealth, silenceMs: number | '
   return silenceMs !== 'off' && (lastDataAt ?? since) - since > silenceMs;
 }
 
-/** Checks for a source that brings records and no events. */
+/** Checks for a source, or one of its files, that brings records and no events. */
 export function blindnessCheck(source: SourceHealth, silenceMs: number | 'off', holdMs: number): HealthCheck {
-  const { store, name, gap, lastDataAt } = source;
-  const isBad = isBlind(source, silenceMs);
+  const { store, name, fileGaps = [], lastDataAt } = source;
+  const blind = [...fileGaps, source].find((input) => isBlind(store, input, silenceMs));
+  const { gap, file }: Input = blind ?? source;
+  const isBad = blind !== undefined;
+  const where = file === undefined ? '' : `, in ${escapeControls(file)},`;
   const summary = gap
-    ? `has brought ${counted(gap.counts.read, 'record')} and ${store === undefined ? 'none of use' : 'no event'} since ` +
+    ? `has brought${where} ${counted(gap.counts.read, 'record')} and ${store === undefined ? 'none of use' : 'no event'} since ` +
       `${toIso(gap.since)}: ${describeUnused(gap.counts)}.${gap.problem ? ` The last reject is ${gap.problem}` : ''}`
     : '';
   // After a start, a source has not recovered until it has brought something.

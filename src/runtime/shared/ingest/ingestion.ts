@@ -3,6 +3,7 @@ import type { LogPairing } from '../../../../collectors/merging/log-pairing.js';
 import type { EventsEntry } from '../../../../model/journal.js';
 import type { StateRow } from '../../../../model/state.js';
 import type { StateStore } from '../../../adapters/state-store.js';
+import type { Config } from '../../../config/config.js';
 import type { Host } from '../runtime.js';
 import type { Sender } from '../transport/transport.js';
 import { createCollector, PollLoop } from './poll-loop.js';
@@ -23,7 +24,9 @@ export class Ingestion {
   ) {
     const observe = (entry: EventsEntry): void => this.pollLoop?.collector.observe(entry);
     const pairing = (): LogPairing | undefined => this.pollLoop?.collector.pairing;
-    this.pushes = new PushHandler({ sender, config: () => host.config(), observe, pairing, checkRecords }, saved);
+    const logTimes = (): number[] => this.pollLoop?.collector.logTimes() ?? [];
+    const config = (): Config => host.config();
+    this.pushes = new PushHandler({ sender, config, observe, pairing, logTimes, checkRecords }, saved);
   }
 
   /** Reads the sources of the config in force, from their committed positions. */

@@ -67,7 +67,7 @@ export class PollLoop {
     for (let batch = await first; !this.isStopping; batch = await this.collector.next()) {
       if (batch) inFlight.push(this.send(batch));
       else if (this.hasDeferredCommit) inFlight.push(this.requestCommit());
-      this.advanceReadUntil(askedAt - POLL_MS, inFlight.at(-1));
+      this.advanceReadUntil(askedAt, inFlight.at(-1));
       if (!batch) await this.wakeUp.wait(IDLE_MS);
       else await yieldToEventLoop();
       while (inFlight.length >= MAX_BATCHES_IN_FLIGHT) await inFlight.shift();
@@ -89,9 +89,10 @@ export class PollLoop {
     return this.sender.send({ entries: [] });
   }
 
-  private advanceReadUntil(moment: number, lastSent = Promise.resolve()): void {
-    const { isBusy, isBusyWithFeed } = this.collector;
-    const read = { ...(!isBusy && { all: moment }), ...(!isBusyWithFeed && { feed: moment }) };
+  private advanceReadUntil(askedAt: number, lastSent = Promise.resolve()): void {
+    const { isBusy, isBusyWithFeed, quietPollMs } = this.collector;
+    const [all, feed] = [askedAt - Math.max(POLL_MS, quietPollMs), askedAt - POLL_MS];
+    const read = { ...(!isBusy && { all }), ...(!isBusyWithFeed && { feed }) };
     // A failed send is reported where `run` awaits it.
     lastSent.then(
       () => Object.assign(this.readUntil, read),

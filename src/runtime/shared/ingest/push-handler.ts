@@ -1,5 +1,6 @@
 import { progressAfter, type SourceProgress } from '../../../../collectors/batching/event-gap.js';
 import type { SourceHealth } from '../../../../collectors/collector.js';
+import { dateOnArrival } from '../../../../collectors/merging/future-records.js';
 import type { LogPairing } from '../../../../collectors/merging/log-pairing.js';
 import { MAX_SORTED_RECORDS } from '../../../../collectors/parsing/export-sorter.js';
 import type { LineParserState } from '../../../../collectors/parsing/line-parser.js';
@@ -18,7 +19,7 @@ import { isUnreadable } from '../../../server/api/push/refused-push.js';
 import type { PushReceipt } from '../../../server/api/schemas/status.js';
 import type { EntryBatch, Sender } from '../transport/transport.js';
 import { type ParsedPush, parsePush, unparsedPush } from './parse-push.js';
-import type { RecordChecker } from './receipt-warnings.js';
+import { futureWarnings, type RecordChecker } from './receipt-warnings.js';
 import { RecentDeliveries } from './recent-deliveries.js';
 
 const TABLE = 'pushed-logs';
@@ -38,6 +39,8 @@ interface PushHandlerOptions {
   /** Shows the entry to the store's clock, so that it ticks once the store is idle. */
   observe(entry: EventsEntry): void;
   pairing?(): LogPairing | undefined;
+  /** The stores' clocks, as far as this process knows them. */
+  logTimes?(): number[];
   checkRecords?: RecordChecker;
 }
 
@@ -127,11 +130,13 @@ export class PushHandler implements IngestHandler {
     const taken = await this.takeOnce('', pushed, () => {
       const [reject] = receipt.samples;
       if (reject) throw new HttpError(400, `nothing was taken; record ${reject.line}: ${reject.reason}`);
+      for (const entry of entries)
+        if (entry.kind === 'control') dateOnArrival(entry, Date.now(), this.options.logTimes);
       if (entries.length > 0) this.lastPush.set(undefined, { format: undefined, lastDataAt: Date.now() });
       return { entries, receipt, counts: [{ store: undefined, counts: tally.counts, samples: [] }] };
     });
     const records = entries.flatMap((entry) => (entry.kind === 'control' ? entry.record : []));
-    const warnings = (await this.options.checkRecords?.(records)) ?? [];
+    const warnings = [...futureWarnings(entries), ...((await this.options.checkRecords?.(records)) ?? [])];
     return warnings.length > 0 ? { ...taken, warnings } : taken;
   }
 

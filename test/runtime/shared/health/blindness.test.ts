@@ -137,6 +137,50 @@ describe('a polled source', () => {
   });
 });
 
+describe('a glob with a busy file', () => {
+  function glob() {
+    const baseDir = folderWith({ 'a.log': '', 'b.log': '' });
+    const rig = new Rig({ baseDir, stores: { dav: { sources: [{ config: { file: '*.log' } }] } } });
+    const append = async (file, lines, afterMs = 250) => {
+      appendFileSync(join(baseDir, file), logOf(lines));
+      await rig.drain(afterMs);
+    };
+    /** The busy file always has the last word. */
+    const bring = async (lines, afterMs = 250) => {
+      await append('b.log', lines);
+      await append('a.log', [rclone('PUT from 192.0.2.8:1', 'busy')], afterMs);
+      return check(rig.collector.health()[0]);
+    };
+    return { rig, bring };
+  }
+
+  it.each([
+    ['lines in no format', ['some words']],
+    ['events, and then lines in no format', [request, 'some words', 'more words']],
+    ['only messages', Array(20).fill(message)],
+  ])('is blind while another file has %s, across a restart', async (_, lines) => {
+    const { rig, bring } = glob();
+    expect(await bring(lines)).toMatchObject({ isBad: true, summary: expect.stringContaining('in b.log') });
+    await rig.restart();
+    expect((await bring([])).isBad).toBe(true);
+    expect((await bring([request])).isBad).toBe(false);
+  });
+
+  it.each([
+    ['the first messages of a new log', [message, message]],
+    ['one stray line after events', [request, 'some words']],
+  ])('is not blind if another file has %s', async (_, lines) => {
+    expect((await glob().bring(lines)).isBad).toBe(false);
+  });
+
+  it('recovers a day after the blind file was last written', async () => {
+    const { bring } = glob();
+    await bring(['some words']);
+    expect((await bring([], 2 * HOUR_MS)).isBad).toBe(true);
+    expect((await bring([], 23 * HOUR_MS)).isBad).toBe(false);
+  });
+});
+
 describe('totals', () => {
   const counts = { read: 3, used: 2, rejected: 0, ignored: 1, ignoredBy: { step: 1 } };
   const entry = (origin) => ({ kind: 'events', events: [{ store: 'dav', time: 0 }], origin });
