@@ -3,6 +3,7 @@ import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { SECOND_MS } from '../model/time.js';
 import type { Page } from '../src/server/api/schemas/common.js';
 import type { Caller, Right } from '../src/server/api/schemas/tokens.js';
+import { useKept } from './place.js';
 import { markAnswered, retryKeyOf } from './retry-keys.js';
 import { toQueryString, type UrlQuery } from './route.js';
 import { currentToken, signOutRefused } from './session.js';
@@ -99,11 +100,13 @@ function useLoader<Data>(
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let reading = new AbortController();
+    const listening = new AbortController();
     const stop = (): void => {
       clearTimeout(timer);
       reading.abort();
     };
     const read = async (): Promise<void> => {
+      if (listening.signal.aborted) return;
       stop();
       reading = new AbortController();
       const { signal } = reading;
@@ -116,7 +119,6 @@ function useLoader<Data>(
       if (pollMs) timer = setTimeout(readIfSeen, pollMs);
     };
     const readIfSeen = (): void => void (document.hidden || read());
-    const listening = new AbortController();
     if (pollMs) {
       addEventListener(CHANGED, read, { signal: listening.signal });
       document.addEventListener('visibilitychange', readIfSeen, { signal: listening.signal });
@@ -136,21 +138,26 @@ export function useApi<Data>(path: string | undefined, options: LoadOptions = { 
   return useLoader(path ?? '', async (signal) => (path ? apiRequest<Data>(path, { signal }) : undefined), options);
 }
 
-export interface ListState<Item> extends LoadState<Page<Item>> {
+export interface ListState<Item, Answer = Page<Item>> extends LoadState<Answer> {
   /** Loads more items. Absent once the list is complete. */
   more?(): void;
 }
 
 /** Loads a paged list, and keeps polling all the items that are shown so far. */
-export function useList<Item>(path: string, query: UrlQuery = {}, pollMs = POLL_MS, step = 100): ListState<Item> {
-  const [wanted, setWanted] = useState(step);
-  const load = async (signal: AbortSignal): Promise<Page<Item>> => {
+export function useList<Item, Answer extends Page<Item> = Page<Item>>(
+  path: string,
+  query: UrlQuery = {},
+  pollMs = POLL_MS,
+  step = 100,
+): ListState<Item, Answer> {
+  const [wanted, setWanted] = useKept(`shown of ${path}`, toQueryString(query), step);
+  const load = async (signal: AbortSignal): Promise<Answer> => {
     const items: Item[] = [];
-    let page: Page<Item> | undefined;
+    let page: Answer | undefined;
     do {
       const limit = String(Math.min(MAX_PAGE_ITEMS, wanted - items.length));
       const search = toQueryString({ ...query, limit, cursor: page?.next ?? undefined });
-      page = await apiRequest<Page<Item>>(path + search, { signal });
+      page = await apiRequest<Answer>(path + search, { signal });
       items.push(...page.items);
     } while (page.next && items.length < wanted);
     return { ...page, items };

@@ -8,12 +8,12 @@ import { IncidentPage } from './incident/incident-page.js';
 import { ActorPage } from './pages/actor.js';
 import { AuditPage } from './pages/audit.js';
 import { DeliveriesPage } from './pages/deliveries.js';
-import { QueuePage } from './pages/queue.js';
 import { SanctionsPage } from './pages/sanctions.js';
 import { SignInPage } from './pages/sign-in.js';
 import { SilencesPage } from './pages/silences.js';
 import { StoresPage } from './pages/stores.js';
 import { SurfacesPage } from './pages/surfaces.js';
+import { QueuePage } from './queue/queue-page.js';
 import { type Route, useRoute } from './route.js';
 import { useSession } from './session.js';
 import { Shell } from './shell.js';
@@ -39,7 +39,7 @@ function CurrentPage({ page, id, query }: Route): VNode {
   if (page === 'silences') return <SilencesPage />;
   if (page === 'sanctions') return <SanctionsPage query={query} />;
   if (page === 'deliveries') return <DeliveriesPage />;
-  if (page === 'audit') return <AuditPage />;
+  if (page === 'audit') return <AuditPage query={query} />;
   return (
     <Empty title="There is no such page" isPage>
       The link may have been cut short. <a href="#/incidents">Go to the incidents.</a>

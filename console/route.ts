@@ -39,7 +39,7 @@ export function hrefOf(page: string, id?: string, query: UrlQuery = {}): string 
 /** Updates the URL's query without adding an entry to the browser's history. */
 export function setQuery(changes: UrlQuery): void {
   const { page, id, query } = currentRoute();
-  history.replaceState(null, '', hrefOf(page, id, { ...Object.fromEntries(query), ...changes }));
+  history.replaceState(history.state, '', hrefOf(page, id, { ...Object.fromEntries(query), ...changes }));
   dispatchEvent(new Event('hashchange'));
 }
 

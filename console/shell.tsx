@@ -15,8 +15,8 @@ const PAGES = ['Incidents', 'Surfaces', 'Stores', 'Silences', 'Sanctions', 'Deli
 
 const KEYS = {
   Anywhere: { '1 – 7': 'Go to a page', '/': 'Search', '?': 'Show these keys' },
-  'In the queue': { 'j k': 'Next or previous incident', Enter: 'Open it' },
-  'On an incident': {
+  'In the queue': { 'j k': 'Next or previous incident', Enter: 'Open it', x: 'Select it' },
+  'On an incident, or on those selected': {
     a: 'Acknowledge',
     i: 'Assign',
     c: 'Comment',
@@ -24,6 +24,8 @@ const KEYS = {
     b: 'Mark as benign',
     s: 'Silence',
     o: 'Reopen',
+    'j k': 'Next or previous incident',
+    u: 'Back to the queue',
   },
   'On its timeline': {
     p: 'Play or pause',
@@ -78,12 +80,11 @@ export function Shell({ route, toggleTheme, children }: ShellProps): VNode {
   const address = `${route.page}/${route.id}`;
   const first = useRef(address);
 
-  // Navigation loads no new document, so the focus (for screen readers) and the scroll position are reset by hand.
+  // Navigation loads no new document, so the focus is reset by hand, for screen readers.
   useEffect(() => {
     if (first.current === address) return;
     first.current = '';
-    main.current?.focus();
-    scrollTo(0, 0);
+    main.current?.focus({ preventScroll: true });
   }, [address]);
   useKeys({
     ...Object.fromEntries(PAGES.map((page, index) => [index + 1, () => location.assign(hrefOf(page.toLowerCase()))])),

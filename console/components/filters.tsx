@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { DEFAULT_TUNING } from '../../model/detector-settings.js';
 import type { Status } from '../../src/server/api/schemas/status.js';
-import { useApi } from '../api.js';
+import type { People } from '../../src/server/api/schemas/triage.js';
+import { SLOW_POLL_MS, useApi } from '../api.js';
 import { setQuery } from '../route.js';
 import { Options } from './form.js';
 
@@ -40,6 +41,10 @@ export function Filter({ name, label, query, choices }: FilterProps & { choices:
 
 export function useStoreChoices(): [string, string][] {
   return Object.keys(useApi<Status>('/status', {}).data?.stores ?? {}).map((store) => [store, store]);
+}
+
+export function usePeople(): People {
+  return useApi<People>('/people', { pollMs: SLOW_POLL_MS }).data ?? { assignees: [], authors: [] };
 }
 
 export function StoreFilter({ query }: { query: URLSearchParams }): VNode {

@@ -14,6 +14,19 @@ interface SilenceDialogProps {
   children: ComponentChildren;
 }
 
+export function SilenceFields(): VNode {
+  return (
+    <>
+      <Field label="For">
+        <select name="for">
+          <Options of={Object.entries(LENGTHS)} />
+        </select>
+      </Field>
+      <NoteField label="Reason" isRequired />
+    </>
+  );
+}
+
 export function SilenceDialog({ close, matchOf, children }: SilenceDialogProps): VNode {
   const submit = (values: FormValues): Promise<void> => {
     const body: SilenceBody = { match: matchOf(values), reason: values.note ?? '', for: values.for };
@@ -26,12 +39,7 @@ export function SilenceDialog({ close, matchOf, children }: SilenceDialogProps):
       </p>
       <Form action="Silence" submit={submit}>
         {children}
-        <Field label="For">
-          <select name="for">
-            <Options of={Object.entries(LENGTHS)} />
-          </select>
-        </Field>
-        <NoteField label="Reason" isRequired />
+        <SilenceFields />
       </Form>
     </Dialog>
   );

@@ -17,6 +17,7 @@ import { Actors } from './actors.js';
 import { Chain } from './chain.js';
 import { Findings } from './findings.js';
 import { PivotsCard } from './pivots.js';
+import { QueueSteps } from './queue-steps.js';
 import { ResponseCard, useTrace } from './response.js';
 import { IncidentSummary } from './summary.js';
 import { AuditCard, TriageBar } from './triage.js';
@@ -49,9 +50,7 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
   return (
     <>
       <div class="incident-head">
-        <p class="crumbs">
-          <a href="#/incidents">Incidents</a> / <span class="logged">{id}</span>
-        </p>
+        <QueueSteps id={id} />
         <h1>{title}</h1>
         <div class="standing">
           <SeverityBadge severity={severity} />

@@ -1,12 +1,11 @@
 import type { VNode } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { escapePattern } from '../../model/pattern.js';
-import { DAY_MS, toIso } from '../../model/time.js';
 import type { Sanction, SilenceMatch } from '../../model/triage.js';
 import { counted } from '../../model/wording.js';
 import type { IncidentDetail } from '../../src/server/api/schemas/incidents.js';
-import type { TriageAction, TriageBody } from '../../src/server/api/schemas/triage.js';
-import { CallerContext, mutate, useRight } from '../api.js';
+import { mutate, useRight } from '../api.js';
+import { AssigneeField } from '../components/assignee-field.js';
 import { AuditList } from '../components/audit-list.js';
 import { Card } from '../components/card.js';
 import { Dialog } from '../components/dialog.js';
@@ -16,6 +15,7 @@ import { UntrustedText } from '../components/text.js';
 import { placeName } from '../format.js';
 import { useKeys } from '../hooks.js';
 import { encodeId } from '../route.js';
+import { CaseForm, changeCase } from './case-change.js';
 
 const SANCTION_DAYS = [90, 30, 7, 1];
 
@@ -24,26 +24,17 @@ interface DialogProps {
   close(): void;
 }
 
-function submitTriage<Action extends TriageAction>(
-  { id }: IncidentDetail,
-  action: Action,
-  body: TriageBody<Action>,
-): Promise<void> {
-  return mutate('POST', `/incidents/${encodeId(id)}/${action}`, body);
-}
-
 function AssignDialog({ incident, close }: DialogProps): VNode {
-  const { name } = useContext(CallerContext);
+  const [assignee] = useState(incident.assignee);
   return (
     <Dialog title="Assign" close={close}>
-      <Form
+      <CaseForm
+        incident={incident}
         action="Assign"
-        submit={({ assignee = null }) => submitTriage(incident, 'assign', { assignee }).then(close)}
+        submit={(seen, { assignee = null }) => changeCase(seen, 'assign', { assignee }).then(close)}
       >
-        <Field label="To (leave it empty for nobody)">
-          <input name="assignee" maxLength={128} defaultValue={incident.assignee ?? name} />
-        </Field>
-      </Form>
+        <AssigneeField assignee={assignee} />
+      </CaseForm>
     </Dialog>
   );
 }
@@ -52,9 +43,13 @@ function ResolveDialog({ incident, close }: DialogProps): VNode {
   return (
     <Dialog title="Resolve" close={close}>
       <p class="quiet">It was real, and it has been dealt with. If the board comes back, it alerts again.</p>
-      <Form action="Resolve" submit={({ note }) => submitTriage(incident, 'resolve', { note }).then(close)}>
+      <CaseForm
+        incident={incident}
+        action="Resolve"
+        submit={(seen, { note }) => changeCase(seen, 'resolve', { note }).then(close)}
+      >
         <NoteField label="What was done" />
-      </Form>
+      </CaseForm>
     </Dialog>
   );
 }
@@ -71,13 +66,13 @@ function BenignDialog({ incident, close }: DialogProps): VNode {
   return (
     <Dialog title="Mark as benign" close={close}>
       <p class="quiet">This activity is intended or harmless.</p>
-      <Form
+      <CaseForm
+        incident={incident}
         action="Mark as benign"
-        submit={({ note, days, ...ticked }) => {
-          const until = days && toIso(Date.now() + Number(days) * DAY_MS);
-          const chosen = offered.filter((_, index) => ticked[index]).map((sanction) => ({ ...sanction, until }));
-          const sanctions = chosen.length > 0 ? chosen : undefined;
-          return submitTriage(incident, 'benign', { note, sanctions }).then(close);
+        submit={(seen, { note, days, ...ticked }) => {
+          const sanctions = offered.filter((_, index) => ticked[index]);
+          const filed = sanctions.length > 0 && { sanctions, for: `${days}d` };
+          return changeCase(seen, 'benign', { note, ...filed }).then(close);
         }}
       >
         <NoteField label="Why it is benign" />
@@ -100,7 +95,7 @@ function BenignDialog({ incident, close }: DialogProps): VNode {
             {!maySanction && <p class="quiet">Filing a sanction needs a token with the control right.</p>}
           </fieldset>
         )}
-      </Form>
+      </CaseForm>
     </Dialog>
   );
 }
@@ -132,9 +127,9 @@ export function TriageBar({ incident }: { incident: IncidentDetail }): VNode {
   const { status } = incident;
   const isClosed = status === 'resolved' || status === 'benign';
   const actions: [words: string, key: string, isOffered: boolean, act: () => void][] = [
-    ['Acknowledge', 'a', status === 'open', () => attempt(() => submitTriage(incident, 'acknowledge', {}))],
+    ['Acknowledge', 'a', status === 'open', () => attempt(() => changeCase(incident, 'acknowledge', {}))],
     ['Resolve', 'r', !isClosed, () => setOpen('Resolve')],
-    ['Reopen', 'o', isClosed, () => attempt(() => submitTriage(incident, 'reopen', {}))],
+    ['Reopen', 'o', isClosed, () => attempt(() => changeCase(incident, 'reopen', {}))],
     ['Benign', 'b', !isClosed, () => setOpen('Benign')],
     ['Assign', 'i', true, () => setOpen('Assign')],
     ['Silence', 's', true, () => setOpen('Silence')],
@@ -172,7 +167,10 @@ export function AuditCard({ incident }: { incident: IncidentDetail }): VNode {
         <p class="quiet">Nobody has worked on this yet.</p>
       )}
       {mayTriage && (
-        <Form action="Comment" submit={({ note = '' }) => submitTriage(incident, 'comment', { note })}>
+        <Form
+          action="Comment"
+          submit={({ note = '' }) => mutate('POST', `/incidents/${encodeId(incident.id)}/comment`, { note })}
+        >
           <NoteField label="Add a comment" isRequired />
         </Form>
       )}

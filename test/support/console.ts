@@ -26,6 +26,18 @@ export function wipedBoard() {
   return markedBoard(scenario.wait(6 * HOUR), '/other/', { clients: [2, 3, 4], op: 'mkdir' });
 }
 
+/** Boards that have nothing in common, so that each is an incident. */
+export function manyBoards(count: number) {
+  const scenario = new Scenario();
+  for (let n = 0; n < count; n++) {
+    markedBoard(scenario, `/team-${n}/notes/`, {
+      clients: [1, 2, 3].map((each) => 3 * n + each),
+      principal: `ci-${n}`,
+    });
+  }
+  return scenario;
+}
+
 /** A scenario as files for `spoor scan`. */
 export function filesOf({ entries }: Scenario) {
   const lines = (records) =>

@@ -3,6 +3,7 @@ import { SEVERITIES } from '../../../model/severity.js';
 import { addApiClientFlags, repeated } from './flags.js';
 
 const ACTIONS = ['acknowledge', 'assign', 'unassign', 'comment', 'resolve', 'benign', 'reopen'];
+const BULK_ACTIONS = [...ACTIONS.filter((action) => action !== 'comment'), 'silence'];
 
 function apiCommand(parent: Command, name: string, description: string, isDefault = false): Command {
   const command = parent.command(name, { isDefault }).description(description);
@@ -40,9 +41,13 @@ export function addTriageCommands(spoor: Command): void {
     .option('--store <store>', 'only incidents in this store')
     .option('--detector <detector>', 'only incidents with a finding of this detector')
     .option('--assignee <name>', 'only incidents assigned to this person; "" for unassigned ones')
+    .addOption(new Option('--unassigned', 'only incidents that are assigned to nobody').conflicts('assignee'))
+    .option('--silenced', 'only incidents whose alerts a silence holds back')
+    .option('--no-silenced', 'only incidents that are not silenced')
+    .option('--save <file>', 'also save the id and revision of every match, for "spoor triage --from"')
     .option(
       '--search <words>',
-      'only incidents with these words in the title, places, actors, examples, addresses, accounts or labels',
+      'only incidents with these words in the title, places, actors or labels, or in any name in the evidence',
     )
     .option('--limit <n>', 'list at most this many (default: 50, or all with --json)')
     .action(async (options) => (await import('../triage/incidents.js')).listIncidents(options));
@@ -53,9 +58,21 @@ export function addTriageCommands(spoor: Command): void {
     .argument('[text...]', "a note for the audit trail; for assign, the person's name")
     .option('--sanction', 'with benign: also mark the coordination there as intended; needs the control right')
     .option('--for <duration>', 'with --sanction: how long the sanctions last (default: 90d)')
+    .option('--end-sanctions', 'with reopen: also end the sanctions that were filed by marking it as benign')
+    .option('--revision <revision>', 'change nothing unless the incident still has this revision, as it was shown')
     .action(async (id, action, text, options) =>
       (await import('../triage/incidents.js')).incident(id, action, text.join(' '), options),
     );
+
+  apiCommand(spoor, 'triage', 'close, assign or silence many incidents with one note')
+    .addArgument(new Argument('<action>', 'what to do with each').choices(BULK_ACTIONS))
+    .argument('[ids...]', "the incidents' ids or unique prefixes of them")
+    .option('--from <file>', 'act on those that "spoor incidents" gave with --save or --json; - for standard input')
+    .option('--note <text>', 'a note for the audit trail; for silence, its reason')
+    .option('--to <name>', 'with assign: the person')
+    .option('--for <duration>', 'with silence: how long it lasts, such as 2h or 7d')
+    .option('--until <time>', 'with silence: when it ends, as an ISO 8601 time; use this or --for')
+    .action(async (action, ids, options) => (await import('../triage/bulk.js')).triageMany(action, ids, options));
 
   const silences = spoor.command('silences').description('hold back the alerts of some findings for a time');
   apiCommand(silences, 'list', 'list the silences in force', true)
@@ -79,6 +96,8 @@ export function addTriageCommands(spoor: Command): void {
   apiCommand(spoor, 'audit', 'show who changed what, newest first')
     .option('--incident <id>', 'only changes to this incident')
     .option('--author <name>', 'only changes made with the token of this name')
+    .option('--action <actions>', 'only these actions, separated by commas, such as resolve,benign')
+    .option('--search <words>', 'only changes with these words in the author, summary, note or incident')
     .option('--from <time>', 'only changes since this ISO 8601 time, date, or age such as 2h')
     .option('--to <time>', 'only changes before this time, written like --from')
     .option('--limit <n>', 'list at most this many (default: 50, or all with --json)')

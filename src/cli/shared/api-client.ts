@@ -53,6 +53,10 @@ function withQuery(path: string, query: ApiQuery): string {
 
 /** An HTTP client for a daemon's API. Paths are relative to /api/v1. Every failure is thrown as a UserError. */
 export class ApiClient {
+  /** Set it to repeat the change of an earlier process. Otherwise each request has a key of its own. */
+  idempotencyKey?: string;
+  /** Whether any request has left this machine. */
+  hasSent = false;
   private readonly base: string;
 
   constructor(
@@ -99,8 +103,9 @@ export class ApiClient {
 
   private async request<Result>(method: string, path: string, body?: string, isFile = false): Promise<Result> {
     const url = new URL(this.base + path);
+    const key = this.idempotencyKey ?? randomUUID();
     // All attempts share one idempotency key, so a retry after a lost response changes nothing twice.
-    const headers = { authorization: `Bearer ${this.token}`, 'idempotency-key': randomUUID(), 'user-agent': 'spoor' };
+    const headers = { authorization: `Bearer ${this.token}`, 'idempotency-key': key, 'user-agent': 'spoor' };
     for (let attempt = 1; ; attempt++) {
       const {
         status,
@@ -133,7 +138,9 @@ export class ApiClient {
         const waitMs = seconds >= 0 ? seconds * SECOND_MS : undefined;
         textOf(response).then((text) => resolve({ status: response.statusCode ?? 0, text, waitMs }), reject);
       });
-      request.on('error', reject).end(body);
+      request.on('error', reject).end(body, () => {
+        this.hasSent = true;
+      });
     }).catch((error: NodeJS.ErrnoException) => {
       const { code = '' } = error;
       if (/CERT|SIGNATURE|ISSUER/.test(code)) {

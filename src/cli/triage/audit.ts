@@ -6,7 +6,7 @@ import { print } from '../shared/print.js';
 import { resolveIncidentId } from './incidents.js';
 import { fetchUpToLimit, formatMinute, type TriageFlags, writeTable } from './lists.js';
 
-type AuditFlags = TriageFlags & Partial<Record<'incident' | 'author' | 'from' | 'to', string>>;
+type AuditFlags = TriageFlags & Partial<Record<'incident' | 'author' | 'action' | 'search' | 'from' | 'to', string>>;
 
 export async function audit(options: AuditFlags): Promise<void> {
   const window = Object.fromEntries(Object.entries(parseWindow(options)).map(([end, time]) => [end, toIso(time)]));
@@ -15,7 +15,7 @@ export async function audit(options: AuditFlags): Promise<void> {
   const entries = await fetchUpToLimit<AuditRecord>(
     api,
     '/audit',
-    { ...window, incident, author: options.author },
+    { ...window, incident, author: options.author, action: options.action, q: options.search },
     options,
   );
   const rows = entries.map(({ time, author, incident = '-', summary, note }) => [

@@ -1,34 +1,56 @@
-import { UserError } from '../../../model/errors.js';
+import { writeFileSync } from 'node:fs';
+import { messageOf, UserError } from '../../../model/errors.js';
 import type { IncidentRecord } from '../../../model/records.js';
-import { durationSchema, toIso } from '../../../model/time.js';
+import { durationSchema } from '../../../model/time.js';
 import type { Sanction } from '../../../model/triage.js';
-import { listed } from '../../../model/wording.js';
-import type { IncidentDetail } from '../../server/api/schemas/incidents.js';
+import { counted, listed } from '../../../model/wording.js';
+import type { IncidentDetail, IncidentPage } from '../../server/api/schemas/incidents.js';
 import type { TriageAction } from '../../server/api/schemas/triage.js';
+import { jsonLines } from '../../util/json-lines.js';
 import { readableTime, type TextPage } from '../../util/text-page.js';
 import { writeIncident } from '../report/incident.js';
-import { type ApiClient, createApiClient } from '../shared/api-client.js';
+import { type ApiClient, type ApiQuery, createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
+import { warn } from '../shared/warn.js';
 import { fetchUpToLimit, formatMinute, type TriageFlags, writeTable } from './lists.js';
+import { sendOnce } from './send-once.js';
 
 const FULL_ID = /^inc_[\da-f]{16}$/;
 
 interface IncidentListFlags
   extends TriageFlags,
-    Partial<Record<'status' | 'severity' | 'store' | 'detector' | 'assignee' | 'search', string>> {
+    Partial<Record<'status' | 'severity' | 'store' | 'detector' | 'assignee' | 'search' | 'save', string>> {
   all?: boolean;
+  unassigned?: boolean;
+  silenced?: boolean;
 }
 
 interface IncidentFlags extends TriageFlags {
   sanction?: boolean;
   for?: string;
+  revision?: string;
+  endSanctions?: boolean;
+}
+
+/** Saves every match. This comes before the listing, so an incident that arrives in between is not among them. */
+async function saveSelection(api: ApiClient, query: ApiQuery, file: string): Promise<void> {
+  const { refs = [] } = await api.get<IncidentPage>('/incidents', { ...query, refs: true, limit: 1 });
+  try {
+    writeFileSync(file, jsonLines(refs));
+  } catch (error) {
+    throw new UserError(`--save: ${messageOf(error)}`);
+  }
+  warn(`saved ${counted(refs.length, 'incident')} for "spoor triage ACTION --from ${file}".`);
 }
 
 export async function listIncidents(options: IncidentListFlags): Promise<void> {
-  const { all, status, severity, store, detector, assignee, search: q } = options;
+  const { all, status, severity, store, detector, assignee, unassigned, silenced, search: q } = options;
   const queue = all ? { status } : { status: status ?? 'open,acknowledged', alerted: true, merged: false };
-  const query = { ...queue, severity, store, detector, assignee, q, sort: 'severity' };
-  const incidents = await fetchUpToLimit<IncidentRecord>(createApiClient(options), '/incidents', query, options);
+  const assigned = unassigned ? false : undefined;
+  const query = { ...queue, severity, store, detector, assignee, assigned, silenced, q, sort: 'severity' };
+  const api = createApiClient(options);
+  if (options.save !== undefined) await saveSelection(api, query, options.save);
+  const incidents = await fetchUpToLimit<IncidentRecord>(api, '/incidents', query, options);
   const rows = incidents.map((each) => [
     each.id,
     each.severity,
@@ -60,7 +82,14 @@ export async function incident(
   options: IncidentFlags,
 ): Promise<void> {
   if (options.sanction && action !== 'benign') throw new UserError('--sanction goes with benign.');
+  if (options.endSanctions && action !== 'reopen') throw new UserError('--end-sanctions goes with reopen.');
   if (options.for !== undefined && !options.sanction) throw new UserError('--for goes with --sanction.');
+  if (options.for !== undefined && !durationSchema.safeParse(options.for).success) {
+    throw new UserError('--for: expected a duration with its unit, such as 2h or 30d.');
+  }
+  if (options.revision !== undefined && (action === undefined || action === 'comment')) {
+    throw new UserError('--revision goes with an action that changes the status or the assignee.');
+  }
   if (!text && action === 'assign') throw new UserError('assign needs a name.');
   if (!text && action === 'comment') throw new UserError('comment needs its text.');
   const api = createApiClient(options);
@@ -71,10 +100,21 @@ export async function incident(
   }
 
   const note = text || undefined;
-  const sanctions = options.sanction ? sanctionsToFile(await api.get<IncidentDetail>(path), options.for) : undefined;
+  const sanctions = options.sanction ? sanctionsToFile(await api.get<IncidentDetail>(path)) : undefined;
+  const { revision, endSanctions } = options;
   const detail = await (action === 'assign' || action === 'unassign'
-    ? api.post<IncidentDetail>(`${path}/assign`, action === 'assign' ? { assignee: text } : { assignee: null, note })
-    : api.post<IncidentDetail>(`${path}/${action}`, { note, sanctions }));
+    ? sendOnce<IncidentDetail>(
+        options,
+        `${path}/assign`,
+        action === 'assign' ? { assignee: text, revision } : { assignee: null, note, revision },
+      )
+    : sendOnce<IncidentDetail>(options, `${path}/${action}`, {
+        note,
+        revision,
+        for: options.for,
+        sanctions,
+        endSanctions,
+      }));
   print(options, [detail], (page) => {
     page.paragraph(`${detail.mergedInto ?? detail.id} is ${describeStatus(detail)}.`);
     if (sanctions)
@@ -83,12 +123,9 @@ export async function incident(
   });
 }
 
-function sanctionsToFile({ offeredSanctions }: IncidentDetail, length: string | undefined): Sanction[] {
+function sanctionsToFile({ offeredSanctions }: IncidentDetail): Sanction[] {
   if (offeredSanctions.length === 0) throw new UserError('no sanction fits this incident; leave out --sanction.');
-  if (length === undefined) return offeredSanctions;
-  const until = new Date(Date.now() + (durationSchema.safeParse(length).data ?? Number.NaN)).getTime();
-  if (Number.isNaN(until)) throw new UserError('--for: expected a duration with its unit, such as 2h or 30d.');
-  return offeredSanctions.map((sanction) => ({ ...sanction, until: toIso(until) }));
+  return offeredSanctions;
 }
 
 function describeStatus({ status, assignee, silencedBy }: IncidentRecord): string {
@@ -114,6 +151,7 @@ function writeDetail(page: TextPage, detail: IncidentDetail): void {
   page.field('Joined', detail.mergedInto ? [`${detail.mergedInto}, which tells its story from now on`] : []);
   page.field('How sure', [`${detail.confidence.level}. ${detail.confidence.why}`]);
   page.field('Status', [describeStatus(detail)]);
+  page.field('Revision', [detail.revision]);
   const trail = detail.audit.map(
     ({ time, author, summary, note }) => `${readableTime(time)} ${author} ${summary}${note ? `: ${note}` : ''}`,
   );

@@ -6,6 +6,7 @@ import { createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
 import { resolveIncidentId } from './incidents.js';
 import { formatMinute, type TriageFlags, writeTable } from './lists.js';
+import { sendOnce } from './send-once.js';
 
 interface AddSilenceFlags
   extends TriageFlags,
@@ -35,7 +36,7 @@ export async function addSilence(options: AddSilenceFlags): Promise<void> {
   const api = createApiClient(options);
   const incident = options.incident === undefined ? undefined : await resolveIncidentId(api, options.incident);
   const match = { incident, store, prefix, detector };
-  const silence = await api.post<ListedSilence>('/silences', { match, reason, until, for: length });
+  const silence = await sendOnce<ListedSilence>(options, '/silences', { match, reason, until, for: length });
   print(options, [silence], (page) => {
     page.paragraph(`${silence.id} silences ${matchInWords(silence.match)} until ${readableTime(silence.until)}.`);
     if (silence.matches) page.paragraph(`It matches ${matchesInWords(silence.matches)}.`);

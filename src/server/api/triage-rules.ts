@@ -22,7 +22,7 @@ export function isStale(view: IncidentView, id: string, revision: string | undef
 export function staleMessage({ status, severity, resolution, assignee }: IncidentRecord): string {
   const standing = resolution ? `${benignOrResolved(resolution.benign)} by ${resolution.by}` : status;
   const holder = assignee === null ? 'unassigned' : `assigned to ${assignee}`;
-  return `it has changed since you looked, and is now ${standing}, ${severity} and ${holder}`;
+  return `it has changed since you looked, and is now ${standing}, ${holder}, with ${severity} severity`;
 }
 
 const benignOrResolved = (isBenign: boolean): string => (isBenign ? 'marked as benign' : 'resolved');

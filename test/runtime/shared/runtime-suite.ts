@@ -87,6 +87,9 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     expect(await countsOf()).toMatchObject({ read: LINES.length + 2, used: LINES.length + 1, rejected: 1, ignored: 0 });
     expect((await second.get('/incidents')).items).toMatchObject([{ id: incident.id, status: 'acknowledged' }]);
     expect((await second.get(path)).audit.map(({ note }) => note).sort()).toEqual(['looking', 'once']);
+    const { refs: incidents } = await second.get('/incidents?refs=true');
+    const rivals = ['a', 'b'].map((assignee) => second.post('/bulk/assign', { incidents, assignee }));
+    expect((await Promise.all(rivals)).map(({ results }) => results[0].outcome).sort()).toEqual(['done', 'stale']);
     await second.post(`${path}/resolve`, {});
     await eventually(() => receiver.of('incident.resolved').length);
     expect(new Set(receiver.of('incident.opened').map(({ id }) => id)).size).toBe(1);

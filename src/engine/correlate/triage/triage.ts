@@ -49,7 +49,9 @@ export class Triage {
     if ('incident' in entry) return this.takeDecision(entry);
     if ('silence' in entry) this.silences.take(entry);
     this.trail.add(entry, 'silence' in entry ? this.silences.get(entry.silence)?.match.incident : undefined);
-    return isControlDecision(entry) ? [] : this.cases.withHeldAlerts().flatMap((id) => this.release(id));
+    // These release nothing, and may come by the hundred.
+    if (isControlDecision(entry) || entry.action === 'silence') return [];
+    return this.cases.withHeldAlerts().flatMap((id) => this.release(id));
   }
 
   /** Takes an incident's new alert, if any, and its findings that have just changed. Returns the alerts to send. */
