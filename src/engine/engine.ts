@@ -1,6 +1,6 @@
 import { DETECTORS } from '../../detectors/detectors.js';
 import type { Act } from '../../model/act.js';
-import type { AnyDetector } from '../../model/detector.js';
+import type { AnyDetector, Coverage } from '../../model/detector.js';
 import type { Event } from '../../model/event.js';
 import type { FeedWarning } from '../../model/feed-warning.js';
 import type { GrantType } from '../../model/grant.js';
@@ -121,9 +121,14 @@ export class Engine {
     return this.shard.grants(type, now);
   }
 
+  /** `coverage` without the blind spots, which take most of its time. */
+  storeCounts(): Coverage[] {
+    return this.shard.coverage();
+  }
+
   /** What is wrong with the control feed. */
-  feedWarnings(): FeedWarning[] {
-    return currentWarnings(this.shard.raisedWarnings(), this.settings, this.shard.coverage());
+  feedWarnings(counts = this.storeCounts()): FeedWarning[] {
+    return currentWarnings(this.shard.raisedWarnings(), this.settings, counts);
   }
 
   /** How many rows each table has evicted to stay within its budget. The least suspicious go first. */

@@ -9,6 +9,10 @@ const MAX_AGE_MS = 10 * MINUTE_MS;
 /** A compressed file of this age is not written to again. If it is renamed or replaced, its folder shows that at once. */
 const ARCHIVED_AFTER_MS = HOUR_MS;
 const ARCHIVED_CHECK_MS = 5 * SECOND_MS;
+/** Past the newest this many, a plain file of that age counts as archived too. */
+const MAX_LIVE_FILES = 1000;
+/** So that checking them takes under 1% of a core, however many there are. */
+const CHECK_MS_PER_ARCHIVED_FILE = 2;
 
 /** What a full poll saw. */
 interface FullPoll {
@@ -18,6 +22,7 @@ interface FullPoll {
   systemTime: number;
   /** When the next of its streams becomes complete. */
   expiresAt: number;
+  /** The last written first. */
   files: LogFile[];
   present: IdentifiedFile[];
   /** Every folder, link and name that decided which files match. */
@@ -47,9 +52,12 @@ export class IdleListing {
     const folders = await Promise.all(Array.from(searched, stateOf)).catch(() => undefined);
     if (!folders?.every(({ stats }) => isSettled(stats)) || !(await areLocal([...folders, ...files]))) return undefined;
 
+    const newest = new Set(files.slice(0, MAX_LIVE_FILES));
     const archived = new Set(
       present
-        .filter(({ file, known }) => known.print.gzip && at - file.modifiedAt > ARCHIVED_AFTER_MS)
+        .filter(
+          ({ file, known }) => (known.print.gzip || !newest.has(file)) && at - file.modifiedAt > ARCHIVED_AFTER_MS,
+        )
         .map(({ file }) => file),
     );
     const filePaths = new Set(files.map(({ path }) => path));
@@ -73,7 +81,8 @@ export class IdleListing {
 
   isCurrent(now: number): boolean {
     if (now < this.madeAt || now >= this.expiresAt || !this.live.isCurrent()) return false;
-    if (Math.abs(now - this.archivedCheckedAt) < ARCHIVED_CHECK_MS) return true;
+    const everyMs = Math.max(ARCHIVED_CHECK_MS, CHECK_MS_PER_ARCHIVED_FILE * this.archived.size);
+    if (Math.abs(now - this.archivedCheckedAt) < everyMs) return true;
     this.archivedCheckedAt = now;
     return this.archived.isCurrent();
   }

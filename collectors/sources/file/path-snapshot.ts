@@ -73,6 +73,10 @@ export class PathSnapshot {
     this.stamps = states.map(stampOf);
   }
 
+  get size(): number {
+    return this.stamps.length;
+  }
+
   isCurrent(): boolean {
     return this.stamps.every(isAsStamped);
   }

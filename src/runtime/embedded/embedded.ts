@@ -105,7 +105,8 @@ export class Embedded implements Runtime {
     const engineChecks = new EngineChecks(engine.coverage(), Date.now());
     const checkHealth = (): Promise<void> => {
       const [config, now] = [host.config(), Date.now()];
-      const [coverage, warnings] = [engine.coverage(), engine.feedWarnings()];
+      const coverage = engine.storeCounts();
+      const warnings = engine.feedWarnings(coverage);
       const checks = [
         ...sourceChecks.run(ingestion.sources(), this.totals, config, now),
         ...engineChecks.run(coverage, config, now),

@@ -77,6 +77,16 @@ describe.runIf(process.platform === 'linux')('an idle file source', () => {
     expect(await rig.drain(2 * 60_000)).toEqual(['new']);
   });
 
+  it('is polled less often among many sources, until it brings something', async () => {
+    const { rig, log } = await idle('logs/a/dav.log');
+    vi.spyOn(rig.collector, 'quietPollMs', 'get').mockReturnValue(1000);
+    await rig.drain(60_000);
+    fs.appendFileSync(log, NEW);
+    expect([await rig.drain(750), await rig.drain(250)]).toEqual([[], ['new']]);
+    fs.appendFileSync(log, eventLine('next', 10));
+    expect(await rig.drain(250)).toEqual(['next']);
+  });
+
   it('sees an old compressed file grow within five seconds', async () => {
     const { rig, at } = await idle('logs/a/*', (at) => {
       fs.writeFileSync(at('logs/a/git.log.gz'), gzipSync(eventLine('packed')));

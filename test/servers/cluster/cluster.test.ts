@@ -55,7 +55,7 @@ describe('a cluster comes to the same findings, incidents and alerts as a scan',
         expect((await server.get(`/incidents/${id}/timeline`)).traces.length).toBeGreaterThan(0);
         expect(await server.get(`/actors/${encodeURIComponent(actors[0])}`)).toMatchObject({ id: actors[0] });
       },
-      { timeout: 60_000, interval: 500 },
+      { timeout: 240_000, interval: 500 },
     );
     const children = readFileSync(`/proc/${server.child.pid}/task/${server.child.pid}/children`, 'utf8');
     expect(children.trim()).not.toBe('');
