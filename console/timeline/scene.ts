@@ -17,7 +17,7 @@ export type SceneLane = TimelineLane & {
 };
 export type SceneTrace = Placed<Timeline['traces'][number]> & { kind: 'trace' };
 export type SceneArrow = Placed<Omit<Timeline['handoffs'][number], 'trace'>> & { kind: 'arrow'; trace: SceneTrace };
-export type SceneRequest = Placed<Timeline['requests'][number]> & { kind: 'request' };
+type SceneRequest = Placed<Timeline['requests'][number]> & { kind: 'request' };
 export type Mark = SceneTrace | SceneArrow | SceneRequest;
 
 /** A timeline with its times as numbers and its indexes resolved. Every list is in order of time. */
