@@ -19,7 +19,7 @@ export const grantRecordSchema = z
     incident: text.optional().describe('The incident from which it was filed, by marking that as benign.'),
     since: isoTime.nullable().describe('Null for one of the config. It may be in the future.'),
     until: isoTime.nullable().describe('Null if it has no end.'),
-    starts: z.array(isoTime).describe('When each record that keeps it in force begins.'),
+    starts: z.array(isoTime).describe('The times of the records that keep it in force.'),
   })
   .meta({ id: 'Grant', description: 'A sanction, stop or claim that is in force.' });
 export type GrantRecord = z.output<typeof grantRecordSchema>;

@@ -14,6 +14,7 @@ const NOBODY = ' ';
 const SEVERITY_CHOICES = SEVERITIES.map((each): [string, string] =>
   each === 'info' ? ['', 'Any severity'] : [each, `${capitalised(each)} or above`],
 );
+const SHADOW_CHOICES = Object.entries({ '': 'In shadow or not', true: 'In shadow', false: 'Not in shadow' });
 const SILENCED_CHOICES = Object.entries({ '': 'Silenced or not', true: 'Silenced', false: 'Not silenced' });
 const ORDERS = Object.entries({ '': 'Most severe first', lastAt: 'Last seen first', since: 'Newest first' });
 
@@ -59,6 +60,7 @@ export function QueueFilters({ query, total }: { query: URLSearchParams; total: 
         <Filter name="detector" label="Detector" query={query} choices={DETECTOR_CHOICES} />
         <AssigneeFilter query={query} />
         <Filter name="silenced" label="Silenced" query={query} choices={SILENCED_CHOICES} />
+        {query.has('shadow') && <Filter name="shadow" label="Shadow mode" query={query} choices={SHADOW_CHOICES} />}
         <Filter name="sort" label="Order" query={query} choices={ORDERS} />
       </div>
     </>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { counted, formatSpan } from '../../model/wording.js';
 import type { IncidentPage, ListedIncident } from '../../src/server/api/schemas/incidents.js';
 import { useList, useRight } from '../api.js';
+import { ShadowNotice } from '../components/shadow-notice.js';
 import { AwaitList, Empty, PageHead } from '../components/states.js';
 import { StatusBadges } from '../components/status.js';
 import { SeverityBadge, Time } from '../components/text.js';
@@ -85,6 +86,7 @@ export function QueuePage({ query }: { query: URLSearchParams }): VNode {
   return (
     <>
       <PageHead title="Incidents" about="Signs that separate runs are coordinating through a shared store." />
+      <ShadowNotice />
       <QueueFilters query={query} total={list.data?.total} />
       {mayTriage && list.data && <BulkBar page={list.data} view={view} selection={selection} />}
       <AwaitList list={list} what="the incidents" empty={empty}>

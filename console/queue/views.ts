@@ -1,7 +1,7 @@
 import type { UrlQuery } from '../route.js';
 
 const UNDECIDED = 'open,acknowledged';
-const FILTERS = ['q', 'severity', 'store', 'detector', 'assignee', 'assigned', 'silenced'];
+const FILTERS = ['q', 'severity', 'store', 'detector', 'assignee', 'assigned', 'silenced', 'shadow'];
 
 export const VIEWS: Record<string, { name: string; query: UrlQuery }> = {
   '': { name: 'To do', query: { status: UNDECIDED, alerted: 'true' } },

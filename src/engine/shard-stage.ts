@@ -163,8 +163,8 @@ export class ShardStage extends StatefulStage {
     this.config.replace(settings);
   }
 
-  private takeControl({ record, author }: ControlEntry): void {
-    this.control.take(record, author);
+  private takeControl({ record, author, ahead }: ControlEntry): void {
+    this.control.take(record, { author, dated: ahead?.isRedated ? record.time + ahead.byMs : undefined });
     if (record.type !== 'stop' || record.store === undefined || record.prefix === undefined) return;
     const { store, prefix, time } = record;
     this.buffers.of(store).add({ store, stopped: prefix, time }, time + this.settings.stopGrace);

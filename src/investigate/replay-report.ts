@@ -6,7 +6,7 @@ import type { Settings } from '../../model/settings.js';
 import { counted } from '../../model/wording.js';
 import type { History, ReplayResult, TimeWindow } from '../archive/query/history.js';
 import { type ChangeRecord, compareReplays } from '../archive/query/replay/compare.js';
-import { isoWindow } from '../archive/query/window.js';
+import { isoWindow, throughAlert } from '../archive/query/window.js';
 import { readableTime } from '../util/text-page.js';
 
 export interface ReplayRequest {
@@ -41,7 +41,8 @@ export interface ReplayReport extends Verdicts {
 
 /** Throws a UserError if gaps left the replay with no event at all. */
 export async function replayReport(history: History, request: ReplayRequest): Promise<ReplayReport> {
-  const { window, incident, expected = incident?.id, settings, detectors } = request;
+  const { incident, expected = incident?.id, settings, detectors } = request;
+  const window = throughAlert(request.window, incident);
   const asThen = await history.replay(settings ? { ...window, detectors, neverResyncs: true } : window);
   const warnings = await warningsOf(history, asThen);
   const judgedBy = await history.judgedBy(window);

@@ -29,6 +29,12 @@ export function citedWindow({ since, lastAt, places }: IncidentRecord): TimeWind
   return { from: parseIso(since) - MARGIN_MS, to: Math.max(...ends) + MARGIN_MS };
 }
 
+/** An incident that waited in shadow alerted after its last event, so a replay of its own window goes on until then. */
+export function throughAlert(window: Partial<TimeWindow>, incident: IncidentRecord | undefined): Partial<TimeWindow> {
+  if (!incident?.alertedAt || window.to !== citedWindow(incident).to) return window;
+  return { ...window, to: Math.max(window.to, parseIso(incident.alertedAt) + MARGIN_MS) };
+}
+
 function timeOf(flag: string, text: string, now: number): number {
   if (text === 'now') return now;
   const ago = durationSchema.safeParse(text);

@@ -1,5 +1,7 @@
 import { type GrantType, grantInWords } from '../../../model/grant.js';
 import type { GrantRecord } from '../../../model/grant-schema.js';
+import type { IncidentRecord } from '../../../model/records.js';
+import type { TextPage } from '../../util/text-page.js';
 import { createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
 import { fetchUpToLimit, formatMinute, type TriageFlags, writeTable } from './lists.js';
@@ -27,4 +29,20 @@ export async function listGrants(type: GrantType, options: GrantFlags): Promise<
 export async function endGrant(type: GrantType, id: string, options: TriageFlags): Promise<void> {
   const grant = await createApiClient(options).delete<GrantRecord>(`/${type}s/${encodeURIComponent(id)}`);
   print(options, [grant], (page) => page.paragraph(`The ${type} of ${grantInWords(grant)} has ended.`));
+}
+
+/** The sanctions in force that were filed by marking this incident as benign. */
+export async function sanctionsFiledFrom(
+  { id, mergedInto }: IncidentRecord,
+  options: TriageFlags,
+): Promise<GrantRecord[]> {
+  const sanctions = await createApiClient(options).getAll<GrantRecord>('/sanctions', { incident: id });
+  return sanctions.filter(({ incident }) => incident === (mergedInto ?? id));
+}
+
+export function writeOfferToEnd(page: TextPage, sanctions: readonly GrantRecord[]): void {
+  if (sanctions.length === 0) return;
+  page.field('Still sanctioned', sanctions.map(grantInWords));
+  page.paragraph('spoor stays blind there. To end that:');
+  for (const { id } of sanctions) page.verbatim(`  spoor sanctions end ${id}`);
 }

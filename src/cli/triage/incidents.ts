@@ -12,6 +12,7 @@ import { writeIncident } from '../report/incident.js';
 import { type ApiClient, type ApiQuery, createApiClient } from '../shared/api-client.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
+import { sanctionsFiledFrom, writeOfferToEnd } from './grants.js';
 import { fetchUpToLimit, formatMinute, type TriageFlags, writeTable } from './lists.js';
 import { sendOnce } from './send-once.js';
 
@@ -43,6 +44,13 @@ async function saveSelection(api: ApiClient, query: ApiQuery, file: string): Pro
   warn(`saved ${counted(refs.length, 'incident')} for "spoor triage ACTION --from ${file}".`);
 }
 
+/** A queue without them would read as all clear. */
+async function warnOfShadow(api: ApiClient): Promise<void> {
+  const waiting = { shadow: true, merged: false, status: 'open,acknowledged', limit: 1 };
+  const { total } = await api.get<IncidentPage>('/incidents', waiting);
+  if (total > 0) warn(`shadow mode holds back ${counted(total, 'incident')}, which --all lists.`);
+}
+
 export async function listIncidents(options: IncidentListFlags): Promise<void> {
   const { all, status, severity, store, detector, assignee, unassigned, silenced, search: q } = options;
   const queue = all ? { status } : { status: status ?? 'open,acknowledged', alerted: true, merged: false };
@@ -54,7 +62,9 @@ export async function listIncidents(options: IncidentListFlags): Promise<void> {
   const rows = incidents.map((each) => [
     each.id,
     each.severity,
-    each.mergedInto ? 'merged' : `${each.status}${each.silencedBy ? ', silenced' : ''}`,
+    each.mergedInto
+      ? 'merged'
+      : `${each.status}${each.silencedBy ? ', silenced' : ''}${each.shadow ? ', in shadow' : ''}`,
     each.assignee ?? '-',
     formatMinute(each.lastAt),
     each.title,
@@ -62,6 +72,7 @@ export async function listIncidents(options: IncidentListFlags): Promise<void> {
   const titles = ['Id', 'Severity', 'Status', 'Assignee', 'Last seen (UTC)', 'Title'];
   const ifEmpty = `No incident matches.${all ? '' : ' --all adds those that are closed or too weak to alert.'}`;
   print(options, incidents, (page) => writeTable(page, titles, rows, ifEmpty));
+  if (!all && !options.json) await warnOfShadow(api);
 }
 
 /** Expands a unique prefix of an incident's id, with or without `inc_`, to the full id. */
@@ -115,11 +126,13 @@ export async function incident(
         sanctions,
         endSanctions,
       }));
+  const unended = action === 'reopen' && !options.json ? await sanctionsFiledFrom(detail, options) : [];
   print(options, [detail], (page) => {
     page.paragraph(`${detail.mergedInto ?? detail.id} is ${describeStatus(detail)}.`);
     if (sanctions)
       page.field('Filed', detail.audit.findLast((entry) => entry.sanctions)?.sanctions?.map(describeSanction) ?? []);
     else if (action === 'benign') writeSanctionOffer(page, detail);
+    writeOfferToEnd(page, unended);
   });
 }
 

@@ -16,6 +16,7 @@ import { FeedActivity } from './feed-activity.js';
 import { FeedPresence } from './feed-presence.js';
 import { GrantEnds } from './grant-ends.js';
 import { listGrants } from './grant-list.js';
+import type { Filing } from './grants.js';
 import { Identities } from './identities.js';
 import { Permissions } from './permissions.js';
 import { withRunDetails } from './run-details.js';
@@ -73,12 +74,12 @@ export class ControlState implements FleetView {
     this.permissions = new Permissions(tables, settings, runs, this.stops, ends, feed, presence, doubts, warnings);
   }
 
-  take(record: ControlRecord, author?: string): void {
+  take(record: ControlRecord, filing?: Filing): void {
     this.takenAt = record.time;
     // An end mostly comes from a person, so it does not show that the feed is alive.
     if (record.type === 'stop.end') this.stops.end(record);
     else if (record.type === 'sanction.end') this.permissions.take(record);
-    else this.takeFromFeed(record, author);
+    else this.takeFromFeed(record, filing);
   }
 
   /** The grants of one type that are in force at `now`, or will come into force. */
@@ -209,7 +210,7 @@ export class ControlState implements FleetView {
     return sum;
   }
 
-  private takeFromFeed(record: Exclude<ControlRecord, GrantEnd>, author: string | undefined): void {
+  private takeFromFeed(record: Exclude<ControlRecord, GrantEnd>, filing: Filing | undefined): void {
     const { time } = record;
     this.unknownNames.take(record);
     if (record.type === 'run.start') this.warnOfStart(record);
@@ -217,8 +218,8 @@ export class ControlState implements FleetView {
     this.presence.take(record);
     if (record.type === 'run.start') this.runs.start(record);
     else if (record.type === 'run.end') this.runs.end(record.run, time);
-    else if (record.type === 'stop') this.stops.take(record, author);
-    else if (record.type !== 'heartbeat' && record.type !== 'work.done') this.permissions.take(record, author);
+    else if (record.type === 'stop') this.stops.take(record, filing?.author);
+    else if (record.type !== 'heartbeat' && record.type !== 'work.done') this.permissions.take(record, filing);
   }
 
   private readonly writerOf = (event: Event): Actor => this.actorOf(event);

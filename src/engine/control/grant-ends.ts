@@ -5,7 +5,7 @@ import type { Span } from './grants.js';
 const MAX_SUBJECTS = 100_000;
 const MAX_ENDS_EACH = 16;
 
-export interface End {
+interface End {
   time: number;
   since?: number;
 }
@@ -13,7 +13,7 @@ export interface End {
 const subjectKey = ({ type, store = '', run = '', group = '', principal = '', prefix = '' }: GrantSubject): string =>
   keyOf(type, store, run, group, principal, prefix);
 
-export const reaches = ({ time, since }: End, from: number): boolean => from <= time || from === since;
+const reaches = ({ time, since }: End, from: number): boolean => from <= time || from === since;
 
 /** Remembers when sanctions and stops were ended, so that a feed which is read again does not bring one back. */
 export class GrantEnds {
@@ -40,7 +40,7 @@ export class GrantEnds {
   /** Cuts short each of the subject's spans that was ended. */
   apply(subject: GrantSubject, spans: readonly Span[]): void {
     for (const span of spans) {
-      const end = this.endOf(subject, span.from);
+      const end = this.endOf(subject, span.from) ?? this.endOf(subject, span.dated ?? span.from);
       if (end !== undefined) Object.assign(span, { until: Math.min(end, span.until ?? end), isEnded: true });
     }
   }

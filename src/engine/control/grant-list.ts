@@ -55,7 +55,7 @@ function recordOf(subject: GrantSubject, spans: readonly Span[], now: number): G
   const open = spans.filter(({ from, until = NEVER, isEnded }) => !isEnded && Math.max(from, now) < until);
   if (open.length === 0) return undefined;
   const { author = null, until } = open.reduce((a, b) => ((b.until ?? NEVER) > (a.until ?? NEVER) ? b : a));
-  const starts = [...new Set(open.map(({ from }) => from))].sort((a, b) => a - b).map(toIso);
+  const starts = [...new Set(open.flatMap(({ from, dated = from }) => [from, dated]))].sort((a, b) => a - b).map(toIso);
   const times = { since: starts[0] ?? null, until: until === undefined ? null : toIso(until), starts };
   return { ...subject, id: grantId(subject), holder: holderInWords(subject), author, ...times };
 }

@@ -6,7 +6,7 @@ import { claimHolder, namedBy, sanctionHolders } from './grant-holders.js';
 type Granting = ControlRecordOf<'claim' | 'sanction' | 'sanction.end' | 'stop' | 'stop.end'>;
 
 /** The one spelling of a pattern: `/a{b/` and `/a\{b/` are the same folder. */
-export function canonicalPattern(prefix: string): string {
+function canonicalPattern(prefix: string): string {
   const { isLiteral, stem } = prefixPattern(prefix);
   return isLiteral ? escapePattern(stem) : prefix;
 }

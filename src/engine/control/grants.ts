@@ -11,9 +11,14 @@ export interface Span {
   from: number;
   until?: number;
   author?: string;
+  /** The future time that its record bore before it was redated. A feed that is read again is redated anew. */
+  dated?: number;
   /** Its `until` was set by an end, so it is no longer listed, however far behind a store's log is. */
   isEnded?: true;
 }
+
+/** What is known of a record beside its content. */
+export type Filing = Pick<Span, 'author' | 'dated'>;
 
 /** The spans of one holder at one place. */
 export interface GrantRow {

@@ -13,7 +13,7 @@ import { ForgottenRuns } from './forgotten-runs.js';
 import type { GrantEnds } from './grant-ends.js';
 import { claimHolder, EVERYONE, groupHolder, principalHolder, runOfHolder, sanctionHolders } from './grant-holders.js';
 import { subjectsOf } from './grant-subjects.js';
-import { endSpans, type GrantContext, type Grants, isInForce, type Span } from './grants.js';
+import { endSpans, type Filing, type GrantContext, type Grants, isInForce, type Span } from './grants.js';
 import { patternOverflow } from './name-patterns.js';
 import { PatternGrants } from './pattern-grants.js';
 import { CLOCK_SLACK_MS, type RunLife } from './run-life.js';
@@ -53,13 +53,13 @@ export class Permissions {
     this.forgottenRuns = new ForgottenRuns(tables);
   }
 
-  take(record: ControlRecordOf<'claim' | 'release' | 'sanction' | 'sanction.end'>, author?: string): void {
+  take(record: ControlRecordOf<'claim' | 'release' | 'sanction' | 'sanction.end'>, filing?: Filing): void {
     const { store, prefix, time } = record;
-    if (record.type === 'claim') this.grant(this.claims, [claimHolder(record)], record, author);
+    if (record.type === 'claim') this.grant(this.claims, [claimHolder(record)], record, filing);
     else if (record.type === 'release')
       this.claims.update(store, claimHolder(record), prefix, (spans) => endSpans(spans, time));
     else {
-      if (record.type === 'sanction') this.grant(this.sanctions, sanctionHolders(record), record, author);
+      if (record.type === 'sanction') this.grant(this.sanctions, sanctionHolders(record), record, filing);
       for (const subject of subjectsOf(record)) {
         if (record.type === 'sanction.end') this.ends.add(subject, record);
         this.sanctions.update(store, claimHolder(subject), prefix, (spans) => this.ends.apply(subject, spans));
@@ -200,11 +200,11 @@ export class Permissions {
     grants: PatternGrants,
     holders: string[],
     record: ControlRecordOf<'claim' | 'sanction'>,
-    author?: string,
+    filing?: Filing,
   ): void {
     const { store, prefix, time, until } = record;
     for (const holder of holders) {
-      if (!grants.grant(store, holder, prefix, { from: time, until, author }))
+      if (!grants.grant(store, holder, prefix, { from: time, until, ...filing }))
         this.warnings.raise(patternOverflow(store), time);
     }
   }

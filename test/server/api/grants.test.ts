@@ -61,6 +61,18 @@ describe('sanctions', () => {
     expect((await get('sanctions')).items).toMatchObject([{ id: items.find(({ prefix }) => prefix === '/a/').id }]);
   });
 
+  it('stay ended if their record was dated far ahead, and is redated at each reading', async () => {
+    const readAt = (seconds: number) => {
+      const [entry] = new Scenario().wait(seconds).control(sanction('/')).entries;
+      return { ...entry, ahead: { byMs: (99 * HOUR - seconds) * 1000, isRedated: true } };
+    };
+    const { ask, get, engine } = await rig({ scenario: scenarioWith([]) });
+    engine.take(readAt(0));
+    await ask(`DELETE sanctions/${(await get('sanctions')).items[0].id}`);
+    engine.take(readAt(60));
+    expect((await get('sanctions')).items).toEqual([]);
+  });
+
   it('of the config say where they end, and one on the root shows in the coverage', async () => {
     const { ask, get } = await rig({
       scenario: scenarioWith([], { stores: { dav: { sanctions: [{ prefix: '/' }] } } }),

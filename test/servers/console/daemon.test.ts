@@ -61,7 +61,7 @@ describe("a daemon's console", { timeout: 300_000 }, () => {
     await button(page, 'End now').click();
     await page.getByText(/^Ended by/).waitFor();
     await page.getByRole('link', { name: 'Audit' }).click();
-    await soon(() => page.locator('.trail li').count()).toBe(8);
+    await soon(() => page.locator('.trail li').count()).toBe(9);
     await expectAccessible(page);
     const audit = (await daemon.get('/audit')).items.toReversed();
     expect(audit.map(({ action }) => action)).toEqual([
@@ -72,6 +72,7 @@ describe("a daemon's console", { timeout: 300_000 }, () => {
       'resolve',
       'reopen',
       'benign',
+      'sanction',
       'unsilence',
     ]);
     expect(audit[6].sanctions).toMatchObject([{ store: 'dav', prefix: '/shared/' }]);
