@@ -150,7 +150,8 @@ export function useList<Item, Answer extends Page<Item> = Page<Item>>(
   pollMs = POLL_MS,
   step = 100,
 ): ListState<Item, Answer> {
-  const [wanted, setWanted] = useKept(`shown of ${path}`, toQueryString(query), step);
+  const key = path + toQueryString(query);
+  const [wanted, setWanted] = useKept(key, '', step);
   const load = async (signal: AbortSignal): Promise<Answer> => {
     const items: Item[] = [];
     let page: Answer | undefined;
@@ -162,7 +163,7 @@ export function useList<Item, Answer extends Page<Item> = Page<Item>>(
     } while (page.next && items.length < wanted);
     return { ...page, items };
   };
-  const loaded = useLoader(path + toQueryString(query), load, { pollMs, version: String(wanted) });
+  const loaded = useLoader(key, load, { pollMs, version: String(wanted) });
   return { ...loaded, more: loaded.data?.next ? () => setWanted(wanted + step) : undefined };
 }
 

@@ -25,7 +25,6 @@ interface DialogProps {
 }
 
 function AssignDialog({ incident, close }: DialogProps): VNode {
-  const [assignee] = useState(incident.assignee);
   return (
     <Dialog title="Assign" close={close}>
       <CaseForm
@@ -33,7 +32,7 @@ function AssignDialog({ incident, close }: DialogProps): VNode {
         action="Assign"
         submit={(seen, { assignee = null }) => changeCase(seen, 'assign', { assignee }).then(close)}
       >
-        <AssigneeField assignee={assignee} />
+        <AssigneeField assignee={incident.assignee} />
       </CaseForm>
     </Dialog>
   );

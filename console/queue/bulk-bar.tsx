@@ -18,13 +18,22 @@ const OUTCOMES = { done: 'Done', unchanged: 'Was so already', stale: 'Left alone
 type TitledResult = BulkResult & { title?: string };
 
 const RESULT_COLUMNS: Column<TitledResult>[] = [
-  { title: 'Incident', kind: 'wide', cell: ({ id, title }) => <a href={hrefOf('incidents', id)}>{title ?? id}</a> },
+  { title: 'Incident', cell: ({ id, title }) => <a href={hrefOf('incidents', id)}>{title ?? id}</a> },
   { title: 'Result', cell: ({ outcome, message }) => `${OUTCOMES[outcome]}${message ? `: ${message}` : ''}` },
 ];
 
-function BulkResults({ results, close }: { results: TitledResult[]; close(): void }): VNode {
+interface BulkResultsProps {
+  results: TitledResult[];
+  /** They have just come. Those that are shown again, as after a search, leave the focus where it is. */
+  isNew: boolean;
+  close(): void;
+}
+
+function BulkResults({ results, isNew, close }: BulkResultsProps): VNode {
   const card = useRef<HTMLElement>(null);
-  useEffect(() => card.current?.focus(), [results]);
+  useEffect(() => {
+    if (isNew) card.current?.focus();
+  }, [results, isNew]);
   const leftOver = results.filter(isLeftOver);
   return (
     <section ref={card} class="card bulk-results" aria-label="Results" tabIndex={-1}>
@@ -54,6 +63,7 @@ interface BulkBarProps {
 export function BulkBar({ page: { items, refs = [] }, view, selection }: BulkBarProps): VNode {
   const [action, setAction] = useState<BulkAction>();
   const [results, setResults] = useKept<TitledResult[] | undefined>('results', view, undefined);
+  const [hasActed, setActed] = useState(false);
   const count = selection.refs.length;
   const areAllShown = count > 0 && items.every(({ id }) => selection.has(id));
   const offered = count > 0 ? offeredActions(view) : [];
@@ -61,12 +71,13 @@ export function BulkBar({ page: { items, refs = [] }, view, selection }: BulkBar
   const done = (answered: BulkResult[]): void => {
     const titles = new Map(items.map(({ id, title }) => [id, title]));
     setResults(answered.map((result) => ({ ...result, title: titles.get(result.id) })));
+    setActed(true);
     setAction(undefined);
     selection.set([]);
   };
   return (
     <>
-      {results && <BulkResults results={results} close={() => setResults(undefined)} />}
+      {results && <BulkResults results={results} isNew={hasActed} close={() => setResults(undefined)} />}
       {items.length + count > 0 && (
         <div class={`bulk-bar${count > 0 ? ' active' : ''}`}>
           <label>

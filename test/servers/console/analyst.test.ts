@@ -5,7 +5,7 @@ import { button, expectAccessible, soon, useBrowser } from './browser.js';
 
 const open = useBrowser();
 const LAPTOP = { viewport: { width: 1366, height: 768 } };
-const BOARDS = 130;
+const INCIDENTS = 130;
 
 async function queueOf(boards: number) {
   const cwd = folderWith(filesOf(manyBoards(boards)));
@@ -24,13 +24,15 @@ async function queueOf(boards: number) {
 
 describe("an analyst's queue", { timeout: 300_000 }, () => {
   it('keeps the search, the place and the selection, and closes only what was seen', async () => {
-    const { page, get, post, ids, dialog, rows } = await queueOf(BOARDS);
+    // So many boards in one store are an incident of their own.
+    const { page, get, post, ids, dialog, rows } = await queueOf(INCIDENTS - 1);
+    expect(ids).toHaveLength(INCIDENTS);
     await post(`/incidents/${ids[0]}/assign`, { assignee: 'day-shift' });
     await post(`/incidents/${ids[1]}/resolve`);
     await page.getByRole('searchbox').fill('zzask');
     await page.getByLabel('Assignee').selectOption('Unassigned');
     await soon(() => page.url()).toMatch(/(?=.*q=zzask).*assigned=false/);
-    await page.getByRole('link', { name: `To do ${BOARDS - 2}` }).waitFor();
+    await page.getByRole('link', { name: `To do ${INCIDENTS - 2}` }).waitFor();
     const queue = page.url();
 
     await button(page, 'Show more of the other 28').click();
