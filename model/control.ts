@@ -88,7 +88,7 @@ export function stopsRuns(record: ControlRecord): boolean {
 
 export type GrantEnd = ControlRecordOf<'sanction.end' | 'stop.end'>;
 
-export function isGrantEnd(record: ControlRecord): record is GrantEnd {
+function isGrantEnd(record: ControlRecord): record is GrantEnd {
   return record.type === 'sanction.end' || record.type === 'stop.end';
 }
 
