@@ -4,6 +4,7 @@ import { durationSchema, MINUTE_MS } from '../../model/time.js';
 import { tlsOptionsSchema } from '../../model/tls.js';
 import { cronSchema } from '../util/cron.js';
 import { awsHostOf, credentialProblem, PROTOCOLS, type Protocol } from './credentials.js';
+import { probeProblems, probeShape } from './probe/config.js';
 import { isSafePath, StoreClient } from './store-client.js';
 
 const urlSchema = z
@@ -41,6 +42,7 @@ export const accessSchema = z
       .default({})
       .describe('The credentials that runs hold, by name. A probe tries each, and also none.'),
     places: z.array(folderSchema).max(1000).default([]).describe('The folders to probe.'),
+    ...probeShape,
     drill: folderSchema.optional().describe('The folder that is set aside for drills.'),
     schedule: z
       .strictObject({
@@ -52,13 +54,14 @@ export const accessSchema = z
   })
   .superRefine(
     (access, context) => {
-      const fail = (path: string[], message: string): void => context.addIssue({ code: 'custom', path, message });
+      const fail = (path: PropertyKey[], message: string): void => context.addIssue({ code: 'custom', path, message });
       const check = (path: string[], credential: string | undefined): void => {
         const wanted = credential === undefined ? undefined : credentialProblem(credential, protocolOf(access));
         if (wanted) fail(path, `expected ${wanted}`);
       };
       check(['owner'], access.owner);
       for (const [name, credential] of Object.entries(access.credentials)) check(['credentials', name], credential);
+      for (const { path, message } of probeProblems(access)) fail(path, message);
       if (access.schedule.drill && !access.drill) fail(['schedule', 'drill'], 'needs "drill", the folder to use');
     },
     { when: ({ issues }) => issues.length === 0 },
