@@ -50,6 +50,13 @@ export interface ShardContext<Name extends DetectorName, Hint = never> extends B
   findings: OpenFindings;
   /** Whether the store's log keeps the order of events that have the same time. One that comes in batches does not. */
   keepsOrder(store: string): boolean;
+  /** Whether the store's records may come long after later ones. Only then are acts revised. */
+  mayBeLate(store: string): boolean;
+  /**
+   * Wraps a watcher that is only right in order of time. While a store's records come late, it gets the acts that
+   * `isNeeded` picks once those before them have come, which may take hours. Call it at most once.
+   */
+  inOrder(watch: (act: Act) => void, isNeeded: (act: Act) => boolean): (act: Act) => void;
   /** Sends plain JSON to this detector's part in the correlate stage. */
   hint(hint: Hint): void;
 }
@@ -71,7 +78,13 @@ export interface Correlator<Hint = never> {
 
 /** A passing reason why a detector cannot judge. */
 export type Doubt =
-  'silent-feed' | 'forgotten-claims' | 'forgotten-sanctions' | 'forgotten-stops' | 'forgotten-runs' | 'repeated-hour';
+  | 'silent-feed'
+  | 'forgotten-claims'
+  | 'forgotten-sanctions'
+  | 'forgotten-stops'
+  | 'forgotten-runs'
+  | 'repeated-hour'
+  | 'late-log';
 
 /** What a store's log and the control feed have shown so far. */
 export interface Coverage {

@@ -36,7 +36,7 @@ export class DoubtfulPickups {
   private readonly disorder: Table<Disorder, Hash>;
   private readonly waiting: Table<WaitingPickup[], Hash>;
 
-  constructor(private readonly context: Pick<ShardContext<'relay'>, 'tables' | 'keepsOrder'>) {
+  constructor(private readonly context: Pick<ShardContext<'relay'>, 'tables' | 'mayBeLate'>) {
     this.disorder = context.tables.openByHash('relay-disorder', MAX_SPACES);
     this.waiting = context.tables.openByHash('relay-waiting-pickups', MAX_WAITING_SPACES);
   }
@@ -44,7 +44,7 @@ export class DoubtfulPickups {
   /** Takes every act, and returns the pick-ups in its space that have waited long enough. */
   takeDue(act: Act): readonly WaitingPickup[] {
     const { store, time } = act.event;
-    if (act.isRevised || this.context.keepsOrder(store)) return NONE;
+    if (act.isRevised || !this.context.mayBeLate(store)) return NONE;
     const key = spaceKey(act);
     const known = this.disorder.get(key);
     const row =

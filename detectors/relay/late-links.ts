@@ -20,18 +20,18 @@ export class LateLinks {
   private readonly keys: Table<Hash[], Hash>;
 
   constructor(
-    private readonly context: Pick<ShardContext<'relay'>, 'tables' | 'keepsOrder'>,
+    private readonly context: Pick<ShardContext<'relay'>, 'tables' | 'mayBeLate'>,
     private readonly chains: ChainStore,
   ) {
     this.keys = context.tables.openByHash('relay-late-keys', MAX_ROWS);
   }
 
   onNote(act: Act, note: Hash): void {
-    if (!this.context.keepsOrder(act.event.store)) this.append(runKey(act, 'notes'), note);
+    if (this.context.mayBeLate(act.event.store)) this.append(runKey(act, 'notes'), note);
   }
 
   onLink(act: Act, key: Hash, { note }: RelayLink): void {
-    if (this.context.keepsOrder(act.event.store)) return;
+    if (!this.context.mayBeLate(act.event.store)) return;
     this.append(runKey(act, 'links'), key);
     if ((this.keys.get(note)?.length ?? 0) < MAX_KEYS) this.append(note, key);
   }
@@ -39,7 +39,7 @@ export class LateLinks {
   /** The link that a write continues: `held`, unless that was made after the write. Then the deepest one before it. */
   linkBefore(write: Act, held: Hash | undefined, isTool: boolean): Hash | undefined {
     const { store, time } = write.event;
-    if (this.context.keepsOrder(store) || (this.chains.link(held)?.taken.event.time ?? time) <= time) return held;
+    if (!this.context.mayBeLate(store) || (this.chains.link(held)?.taken.event.time ?? time) <= time) return held;
     const earlier = this.linksIn(runKey(write, 'links')).filter(
       ([, { taken, tool }]) => taken.event.time <= time && (tool !== undefined) === isTool,
     );
@@ -48,7 +48,7 @@ export class LateLinks {
 
   /** The notes that the act's run left after it. */
   notesAfter(act: Act): [key: Hash, note: RelayNote][] {
-    if (this.context.keepsOrder(act.event.store)) return [];
+    if (!this.context.mayBeLate(act.event.store)) return [];
     return (this.keys.get(runKey(act, 'notes')) ?? []).flatMap((key): [Hash, RelayNote][] => {
       const note = this.chains.notes.get(key);
       return note && note.left.event.time > act.event.time ? [[key, note]] : [];

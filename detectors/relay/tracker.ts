@@ -166,7 +166,7 @@ export class RelayTracker {
     const note = notes.get(key);
     const takenPath = act.event.path;
     if (!note || act.isSanctioned || isHashNamed(takenPath)) return false;
-    const isDoubtful = how === 'read' && !note.isFill && !this.context.keepsOrder(act.event.store);
+    const isDoubtful = how === 'read' && !note.isFill && this.context.mayBeLate(act.event.store);
     if (
       isDoubtful &&
       this.fills.isInCache(act) &&

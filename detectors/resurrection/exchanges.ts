@@ -64,16 +64,25 @@ function kindOf(act: Act): { kind: string; isSentence: boolean } | undefined {
   return { kind: (isTextFile && extensionOf(text)) || '/', isSentence: isSentence(name) };
 }
 
+const isEntry = (act: Act): boolean => !act.isRevised && (act.left ? leavesTrace(act.event.op) : isMiss(act));
+
+/** If the act is a reader's first sight of another's entry, that entry's kind. */
+function kindRead({ event, handoffs }: Act): string | undefined {
+  const isFirstRead = event.op === 'read' && handoffs.some(({ how, isFirst }) => how === 'seen' && isFirst);
+  return isFirstRead ? extensionOf(event.path) : undefined;
+}
+
 /**
  * Sends the first turns of each exchange to the correlate stage. A shard cannot know of a teardown in another space, so
  * it is the correlate stage that checks whether these writers took part in a board.
  */
-export function watchExchanges({ tables, findings, hint }: ShardContext<'resurrection', Exchange>): (act: Act) => void {
+export function watchExchanges(context: ShardContext<'resurrection', Exchange>): (act: Act) => void {
+  const { tables, findings, hint, inOrder } = context;
   const rows = tables.openByHash<ExchangeRow>('exchanges', MAX_EXCHANGES, ({ turns }) => Math.min(turns, 2));
   const keyOf = ({ event, folder }: Act, kind: string): Hash => hashText(kind, placeHash(event.store, folder));
 
   function noteRead(act: Act): void {
-    const kind = act.handoffs.some(({ how, isFirst }) => how === 'seen' && isFirst) && extensionOf(act.event.path);
+    const kind = kindRead(act);
     const row = kind ? rows.get(keyOf(act, kind)) : undefined;
     if (!kind || !row || row.turns >= MAX_TURNS) return;
     const reader = shortHash(partyOf(act.actor));
@@ -118,9 +127,11 @@ export function watchExchanges({ tables, findings, hint }: ShardContext<'resurre
     rows.set(key, row);
   }
 
-  return (act) => {
+  function watch(act: Act): void {
     if (act.isSanctioned) return;
-    if (act.left ? leavesTrace(act.event.op) : isMiss(act)) noteEntry(act);
-    else if (act.handoffs.length > 0 && act.event.op === 'read') noteRead(act);
-  };
+    if (isEntry(act)) noteEntry(act);
+    else if (act.handoffs.length > 0) noteRead(act);
+  }
+
+  return inOrder(watch, (act) => (isEntry(act) ? kindOf(act) : kindRead(act)) !== undefined);
 }

@@ -17,7 +17,15 @@ const NO_STOPS: DetectorBlindSpot = {
  */
 export const resurrection: Detector<'resurrection', ReturnHint> = {
   name: 'resurrection',
-  watch: (context) => combineWatchers(watchStops(context), watchLongNames(context), watchExchanges(context)),
+  readsRevisions: true,
+  watch(context) {
+    const watchOnce = combineWatchers(watchStops(context), watchLongNames(context));
+    const watchTurns = watchExchanges(context);
+    return (act) => {
+      if (!act.isRevised) watchOnce(act);
+      watchTurns(act);
+    };
+  },
   correlate: correlateReturns,
   blindSpots: ({ hasFeed }) => (hasFeed ? [] : [NO_STOPS]),
 };

@@ -16,6 +16,7 @@ import {
   type Round,
   roundsOfCohort,
 } from './rounds.js';
+import { SharedFailures } from './shared-failures.js';
 
 const LOCKSTEP: Sign = {
   detector: 'synchronized-retries',
@@ -41,6 +42,10 @@ const NO_FAILURES: DetectorBlindSpot = {
   fix: 'Add a log that records refusals and their status.',
 };
 
+/** Server errors and lock conflicts make independent clients fail together, so such failures are ignored. */
+const isRetryable = ({ event: { outcome }, isSanctioned }: Act): boolean =>
+  outcome !== 'conflict' && outcome !== 'error' && !isSanctioned;
+
 /**
  * Finds actors that retry in lockstep: the same three are refused on one target within five seconds, six times over, at
  * gaps such as 47, 22, 71 and 35 seconds. No timer explains such gaps, so something must be telling them when to try.
@@ -48,10 +53,11 @@ const NO_FAILURES: DetectorBlindSpot = {
 export const synchronizedRetries: Detector<'synchronized-retries'> = {
   name: 'synchronized-retries',
 
-  watch({ tables, tuning, fleet, findings }) {
+  watch({ tables, tuning, fleet, findings, inOrder }) {
     const openRounds = tables.openByHash<Round>('gathering-rounds', MAX_TARGETS);
     const spaces = tables.openByHash<Round[]>('rounds', MAX_SPACES);
     const efforts = tables.openByHash<FailureCounts>('efforts', MAX_ACTORS);
+    const shared = new SharedFailures(tables);
 
     const sweptAt = tables.open<number>('rounds-swept', MAX_STORES);
 
@@ -95,7 +101,8 @@ export const synchronizedRetries: Detector<'synchronized-retries'> = {
 
       sweep(store, time, settings.moment);
       const open = openRounds.get(targetKey);
-      const round = open && time - open.at <= settings.moment ? open : { target: path, at: time, members: [] };
+      const round =
+        open && Math.abs(time - open.at) <= settings.moment ? open : { target: path, at: time, members: [] };
       if (round.members.length === MAX_MEMBERS || memberOf(round, actor.id)) return;
       const member = { event, actor, folder: act.folder, effort: { ...effort } };
       round.members.push(member);
@@ -103,8 +110,10 @@ export const synchronizedRetries: Detector<'synchronized-retries'> = {
       if (round.members.length < settings.actors) return;
 
       // The space keeps its own copy of the round, because only that copy records which members have been cited.
-      const rounds = (spaces.get(key) ?? []).filter(({ at }) => time - at <= MEMORY_MS).slice(-MAX_ROUNDS);
+      const rounds = (spaces.get(key) ?? []).filter(({ at }) => Math.abs(time - at) <= MEMORY_MS).slice(-MAX_ROUNDS);
       let last = rounds.find(({ target, at }) => target === path && at === round.at);
+      // A round that came too late even for the delay line would put the gaps out of order.
+      if (!last && round.at < (rounds.at(-1)?.at ?? round.at) - settings.moment) return;
       if (last) last.members.push({ ...member });
       else {
         last = { ...round, members: round.members.map((each) => ({ ...each })) };
@@ -128,12 +137,16 @@ export const synchronizedRetries: Detector<'synchronized-retries'> = {
       findings.report(LOCKSTEP, act, prefix, { severity: 'medium', observed, witnesses });
     }
 
-    return (act) => {
-      const { outcome } = act.event;
-      if (outcome === 'ok') succeed(act);
-      // Server errors and lock conflicts make independent clients fail together, so they are ignored.
-      else if (outcome !== 'conflict' && outcome !== 'error' && !act.isSanctioned) fail(act);
-    };
+    function watch(act: Act): void {
+      if (act.event.outcome === 'ok') succeed(act);
+      else if (isRetryable(act)) fail(act);
+    }
+
+    return inOrder(watch, (act) => {
+      if (act.event.outcome === 'ok') return shared.involves(act);
+      if (isRetryable(act)) shared.takeFailure(act);
+      return isRetryable(act);
+    });
   },
 
   blindSpots: (coverage) => (coverage.failures === 0 ? [NO_FAILURES] : cannotTellActorsApart(coverage, 'blind')),

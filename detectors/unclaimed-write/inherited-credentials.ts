@@ -38,7 +38,8 @@ interface TracePickup extends Evidence {
 export type CredentialHint = { holder: string } & ({ use: FirstUse } | { pickup: TracePickup });
 
 export function watchCredentials(context: ShardContext<'unclaimed-write', CredentialHint>): (act: Act) => void {
-  const used = context.tables.open<1>('credentials-used', MAX_HOLDERS);
+  // When each was first used. The first release saved 1.
+  const used = context.tables.open<number>('credentials-used', MAX_HOLDERS);
   const hintedAt = context.tables.open<number>('pickups-hinted', MAX_HOLDERS);
 
   return (act) => {
@@ -50,8 +51,8 @@ export function watchCredentials(context: ShardContext<'unclaimed-write', Creden
 
     const credential = event.credential ?? namesOf(event.principal).at(-1);
     const key = keyOf(store, holder, space, credential ?? '');
-    if (credential !== undefined && !used.get(key)) {
-      used.set(key, 1);
+    if (credential !== undefined && time < (used.get(key) ?? Number.POSITIVE_INFINITY)) {
+      used.set(key, time);
       const use = { ...toEvidence(act), credential, wasGiven: context.fleet.wasGiven(actor, event) };
       context.hint({ holder, use });
     }
@@ -63,7 +64,7 @@ export function watchCredentials(context: ShardContext<'unclaimed-write', Creden
     )?.trace;
     if (!trace || act.isSanctioned) return;
     const pickupKey = keyOf(store, holder, trace.folder);
-    if (time - (hintedAt.get(pickupKey) ?? Number.NEGATIVE_INFINITY) < MINUTE_MS) return;
+    if (Math.abs(time - (hintedAt.get(pickupKey) ?? Number.NEGATIVE_INFINITY)) < MINUTE_MS) return;
     hintedAt.set(pickupKey, time);
     const place = { store, space, prefix: act.isSuspect ? act.surface : trace.folder };
     const isUnclaimed = trace.unclaimed !== undefined;

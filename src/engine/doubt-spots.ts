@@ -39,4 +39,10 @@ export const DOUBT_SPOTS: Record<Doubt, DetectorBlindSpot & { detector: Detector
     why: 'some times may be in either pass of the hour that repeats in autumn, so their runs and claims are not known',
     fix: 'Log times in UTC, or with their offset.',
   },
+  'late-log': {
+    detector: 'relay',
+    extent: 'partly',
+    why: 'records have begun to come late, so handoffs from before that was seen may be missing; all reads are now kept for late writes',
+    fix: 'Run spoor scan on the logs of the last day. If they are often late, set the store\'s "lateness" to 2m.',
+  },
 };

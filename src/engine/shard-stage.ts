@@ -15,6 +15,7 @@ import { warnOfClock, warnOfFuture } from './control/warnings/clock-warnings.js'
 import type { Partition } from './partition.js';
 import { Deduplicator } from './shard/deduplicator.js';
 import { EventProcessor, type PlaceStop } from './shard/event-processor.js';
+import { LateStores } from './shard/late/late-stores.js';
 import type { ReorderBuffer } from './shard/ordering/reorder-buffer.js';
 import { ReorderBuffers } from './shard/ordering/reorder-buffers.js';
 import { SharedActions } from './shard/shared-actions.js';
@@ -22,7 +23,7 @@ import type { FolderStats } from './shard/stats/folder-stats.js';
 import { isSynthetic, type SyntheticEvent, SyntheticRequests } from './shard/synthetic-requests.js';
 import { StatefulStage } from './state/stage.js';
 
-/** A format whose lateness is above this is delivered in batches, in no order. */
+/** A log that is further out of order than this is late. A format with such a lateness comes in batches. */
 const MAX_ORDERED_LATENESS_MS = MINUTE_MS;
 
 const NO_EVENTS: readonly Event[] = [];
@@ -50,6 +51,7 @@ export class ShardStage extends StatefulStage {
   private readonly synthetic: SyntheticRequests;
   private readonly control: ControlState;
   private readonly buffers: ReorderBuffers<QueueItem>;
+  private readonly lateStores: LateStores;
   private readonly processor: EventProcessor;
 
   constructor(
@@ -70,9 +72,14 @@ export class ShardStage extends StatefulStage {
         if (fault.kind !== 'held' || this.keepsOrder(store)) warnOfClock(this.control.warnings, store, fault);
       },
     });
+    this.lateStores = new LateStores(this.tables);
     this.processor = new EventProcessor(this.tables, this.config, this.control, options.detectors ?? DETECTORS, {
       ...options,
-      keepsOrder: this.keepsOrder,
+      order: {
+        comesInBatches: (store) => !this.keepsOrder(store),
+        mayBeLate: (store) => this.lateStores.has(store) || this.isKnownToBeLate(store),
+        isDelayed: (store) => this.lateStores.waitOf(store) > 0,
+      },
     });
   }
 
@@ -94,7 +101,11 @@ export class ShardStage extends StatefulStage {
 
   /** Ends the input: every buffered event is judged, without waiting for late events or for a claim. */
   settle(): void {
-    for (const store of this.buffers.stores()) this.buffers.of(store).releaseAll(this.process);
+    for (const store of this.buffers.stores()) {
+      const buffer = this.buffers.of(store);
+      buffer.releaseAll(this.process);
+      this.releaseDelayed(buffer, Number.POSITIVE_INFINITY);
+    }
   }
 
   override takeChanges(): StateChange[] {
@@ -128,6 +139,7 @@ export class ShardStage extends StatefulStage {
     return this.processor.storeCounts.all().map((counts) => {
       const now = this.clockOf(counts.store) ?? 0;
       const doubts = this.control.doubtsOf(counts.store, now);
+      if (this.lateStores.isNew(counts.store, now) && !this.isKnownToBeLate(counts.store)) doubts.push('late-log');
       const isSanctioned = this.control.isSanctionedWhole(counts.store, now);
       return { ...counts, ...(doubts.length > 0 && { doubts }), ...(isSanctioned && { isSanctioned }) };
     });
@@ -153,8 +165,20 @@ export class ShardStage extends StatefulStage {
   private takeEvent(event: Event, latenessMs: number): void {
     const buffer = this.buffers.of(event.store);
     buffer.state.latenessMs = Math.max(buffer.state.latenessMs, latenessMs);
-    if (!buffer.addEvent(this.synthetic.mark(event), this.latenessOf(buffer))) this.processor.countLate(event);
+    if (!buffer.addEvent(this.synthetic.mark(event), this.latenessOf(buffer))) this.takeLate(event, buffer);
     this.release(buffer);
+  }
+
+  private takeLate(event: Event, { state: { store, now, released } }: ReorderBuffer<QueueItem>): void {
+    this.processor.countLate(event);
+    if (released.due - event.time > MAX_ORDERED_LATENESS_MS)
+      this.lateStores.takeLate(store, event.time, now ?? released.due);
+  }
+
+  /** Whether the format or the config says so. */
+  private isKnownToBeLate(store: string): boolean {
+    const buffer = this.buffers.of(store);
+    return Math.max(buffer.state.latenessMs, this.latenessOf(buffer)) > MAX_ORDERED_LATENESS_MS;
   }
 
   private configure(settings: Settings): void {
@@ -184,7 +208,19 @@ export class ShardStage extends StatefulStage {
   private release(buffer: ReorderBuffer<QueueItem>): void {
     buffer.release(this.latenessOf(buffer), this.awaitsClaim, this.process);
     const { store, now } = buffer.state;
-    if (now !== null) this.age(store, now);
+    if (now === null) return;
+    if (this.lateStores.has(store)) {
+      this.lateStores.advance(store, now);
+      const waitMs = this.lateStores.waitOf(store);
+      const until = Math.min(now - waitMs, buffer.nextDue ?? now);
+      this.releaseDelayed(buffer, waitMs > 0 ? until : Number.POSITIVE_INFINITY);
+    }
+    this.age(store, now);
+  }
+
+  private releaseDelayed({ state: { store, now, released } }: ReorderBuffer<QueueItem>, until: number): void {
+    const signals = this.processor.releaseDelayed(store, until);
+    if (signals) this.options.send(signals, { store, at: now ?? released.due });
   }
 
   private age(store: string, time: number): void {

@@ -128,7 +128,7 @@ export class WindowStore {
     };
     const tornDownAt = findings.teardownsIn(act);
     const boards = findings.boardsIn(act);
-    const mayBeLate = !this.context.keepsOrder(store);
+    const mayBeLate = this.context.mayBeLate(store);
     const file = act.replaced && note.features & MAIL_BITS ? [targetOf(act.event)] : [];
     return [...file, ...enclosingFolders(act.space, act.folder)].flatMap((scope) => {
       // The writes of a known board must not make its parent folder look like a board too.

@@ -8,7 +8,9 @@ import type { Table, Tables } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
 import { EventAct } from './event-act.js';
 import type { ShardFindings } from './findings/open-findings.js';
+import type { LogOrder } from './late/log-order.js';
 import { type PastAct, RecentActs } from './late/recent-acts.js';
+import { UnexplainedReads } from './late/unexplained-reads.js';
 import { LedgerOperations } from './ledger/operations.js';
 import type { Moment } from './ledger/past-versions.js';
 import { newTrace } from './ledger/trace-row.js';
@@ -23,6 +25,7 @@ export class ActBuilder {
   private readonly operations: LedgerOperations;
   private readonly pickups: RecentPickups;
   private readonly recent: RecentActs;
+  private readonly unexplained: UnexplainedReads;
   private readonly namedSpaces: Table<1, Hash>;
 
   constructor(
@@ -30,11 +33,12 @@ export class ActBuilder {
     private readonly control: ControlState,
     private readonly findings: ShardFindings,
     private readonly counts: FolderCounts,
-    private readonly keepsOrder: (store: string) => boolean,
+    private readonly order: LogOrder,
   ) {
     this.operations = new LedgerOperations(tables, counts, (horizon) => findings.boardsAt(horizon));
     this.pickups = new RecentPickups(tables);
     this.recent = new RecentActs(tables);
+    this.unexplained = new UnexplainedReads(tables);
     this.namedSpaces = tables.openByHash('named-spaces', MAX_NAMED_SPACES);
     this.namedSpaces.setAgeRule({ isRenewedByReads: true });
   }
@@ -45,7 +49,7 @@ export class ActBuilder {
     if (leavesTrace(event.op)) act.looked = this.pickups.near(event, space, actor, folder);
     if (event.outcome !== 'ok') return act;
 
-    const moment = this.keepsOrder(event.store) ? undefined : momentOf(event, now);
+    const moment = this.momentIfLate(event, now);
     if (event.op === 'delete') {
       act.replaced = this.asOwnIfRenewed(
         act,
@@ -53,7 +57,7 @@ export class ActBuilder {
       );
       this.findings.takeDelete(event, space, actor.id);
     } else if (event.op === 'read' || event.op === 'stat' || event.op === 'list')
-      this.addHandoffs(act, moment ? this.operations.findAt(act, moment) : this.operations.find(act, event.op));
+      this.addHandoffs(act, moment ? this.findAt(act, moment) : this.operations.find(act, event.op));
     else if (leavesTrace(event.op)) this.write(act, now, moment);
     return act;
   }
@@ -82,6 +86,15 @@ export class ActBuilder {
     });
   }
 
+  /** Call this for an act of any other store. The fleet's read of a note with no known writer waits for one. */
+  keepIfUnexplained(act: Act, now: number): void {
+    const { event, actor, handoffs } = act;
+    if (event.op !== 'read' || handoffs.length > 0 || event.outcome !== 'ok') return;
+    if (!this.control.includes(actor, event) || !this.unexplained.admits(act)) return;
+    const moment = momentOf(event, now);
+    if (this.operations.standingAt(act, moment).length === 0) this.recent.addLook(act, moment);
+  }
+
   /** For the first write in a space: an act in the parent space that leaves the new space's name as an entry. */
   spaceNameActOf(event: Event, space: string, above: string): Act | undefined {
     const key = placeHash(event.store, space);
@@ -104,13 +117,15 @@ export class ActBuilder {
   }
 
   /** Takes the source of a move out of a space that the move does not end in. */
-  moveOut(source: Event, space: string): void {
-    this.operations.remove(source, space, source.path);
+  moveOut(source: Event, space: string, now: number): void {
+    const moment = this.momentIfLate(source, now);
+    if (moment) this.operations.removeAt(source, space, moment);
+    else this.operations.remove(source, space, source.path);
   }
 
   /** Empties the space of a top folder that was deleted or moved. */
-  clearSpace(event: Event, space: string): void {
-    this.operations.clear(event, space);
+  clearSpace(event: Event, space: string, now: number): void {
+    this.operations.clear(event, space, this.momentIfLate(event, now));
     if (event.op === 'delete') this.findings.takeDelete(event, space, this.control.actorOf(event, space).id);
   }
 
@@ -119,6 +134,18 @@ export class ActBuilder {
     const actor = this.control.identify(event, space);
     const unclaimed = this.control.claimOf(actor, event, now) === 'unclaimed' ? event : undefined;
     this.operations.importSpace(event, space, newTrace(actor, event.time, space, false, unclaimed));
+  }
+
+  private momentIfLate(event: Event, now: number): Moment | undefined {
+    return this.order.mayBeLate(event.store) ? momentOf(event, now) : undefined;
+  }
+
+  /** A server whose clock is behind looks late too. So a read that no earlier trace explains takes the present one. */
+  private findAt(act: Act, moment: Moment): Handoff[] {
+    const { op, store } = act.event;
+    const handoffs = this.operations.findAt(act, moment);
+    if (handoffs.length > 0 || op !== 'read' || this.order.comesInBatches(store)) return handoffs;
+    return this.operations.standingAt(act, moment).length > 0 ? handoffs : this.operations.find(act, op);
   }
 
   /** If a later look of the same actor was given handoffs that were due to this one, the act again with those. */
@@ -164,7 +191,7 @@ export class ActBuilder {
   private write(act: EventAct, now: number, moment: Moment | undefined): void {
     const { event, actor, space } = act;
     if (isCacheFill(event, actor)) {
-      if (event.op === 'move' && transferOf(event).source.space === space) this.moveOut(event, space);
+      if (event.op === 'move' && transferOf(event).source.space === space) this.moveOut(event, space, now);
       return;
     }
     if (hasNoDestination(event)) {
@@ -192,7 +219,7 @@ export class ActBuilder {
     if (handoffs.length > 0) {
       for (const handoff of handoffs) handoff.isInherited = this.control.hasEnded(handoff.trace.author, event.time);
       act.handoffs = handoffs;
-      this.pickups.record(event, space, actor, handoffs.at(-1) as Handoff, this.keepsOrder(event.store));
+      this.pickups.record(event, space, actor, handoffs.at(-1) as Handoff, !this.order.mayBeLate(event.store));
     }
     this.counts.countHandoffs(act);
   }

@@ -31,3 +31,46 @@ export class EventAct implements Act {
     return this.read;
   }
 }
+
+/** An act as plain JSON. It has no listing's handoffs, since those may be a hundred. */
+export type SavedAct = Omit<Act, 'entry'>;
+
+export function savedActOf(act: Act): SavedAct {
+  const {
+    event,
+    actor,
+    space,
+    folder,
+    surface,
+    isSuspect,
+    isSanctioned,
+    left,
+    replaced,
+    via,
+    isRevised,
+    claim,
+    looked,
+  } = act;
+  const handoffs = event.op === 'list' ? NO_HANDOFFS : act.handoffs;
+  return {
+    event,
+    actor,
+    space,
+    folder,
+    surface,
+    isSuspect,
+    isSanctioned,
+    left,
+    replaced,
+    via,
+    isRevised,
+    claim,
+    looked,
+    handoffs,
+  };
+}
+
+export function actFrom(saved: SavedAct): Act {
+  const { event, actor, space, folder, surface, isSuspect, isSanctioned } = saved;
+  return Object.assign(new EventAct(event, actor, space, folder, surface, isSuspect, isSanctioned), saved);
+}

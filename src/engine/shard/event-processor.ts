@@ -1,5 +1,5 @@
 import type { Act } from '../../../model/act.js';
-import type { AnyDetector } from '../../../model/detector.js';
+import type { AnyDetector, ShardContext } from '../../../model/detector.js';
 import type { DetectorName } from '../../../model/detector-settings.js';
 import { messageOf } from '../../../model/errors.js';
 import type { Event } from '../../../model/event.js';
@@ -11,7 +11,10 @@ import { type Partition, partitionOf } from '../partition.js';
 import { ageingTables } from '../state/ageing-tables.js';
 import type { LiveSettings } from '../state/live-settings.js';
 import { ActBuilder } from './act-builder.js';
+import { actFrom, type SavedAct, savedActOf } from './event-act.js';
 import { ShardFindings } from './findings/open-findings.js';
+import { DelayLine } from './late/delay-line.js';
+import type { LogOrder } from './late/log-order.js';
 import { impliedReadOf, otherSpaceOf, siteOf, spaceOf, transferOf } from './places.js';
 import { FolderCounts } from './stats/folder-stats.js';
 import { StoreCounts } from './stats/store-stats.js';
@@ -34,6 +37,7 @@ interface RunningDetector {
 export class EventProcessor {
   readonly folderCounts: FolderCounts;
   readonly storeCounts: StoreCounts;
+  private readonly delayed: DelayLine;
   private readonly findings: ShardFindings;
   private readonly acts: ActBuilder;
   private readonly detectors: RunningDetector[];
@@ -46,12 +50,14 @@ export class EventProcessor {
     private readonly config: LiveSettings,
     private readonly control: ControlState,
     detectors: readonly AnyDetector[],
-    private readonly options: { partition?: Partition; onAct?(act: Act): void; keepsOrder(store: string): boolean },
+    private readonly options: { partition?: Partition; onAct?(act: Act): void; order: LogOrder },
   ) {
-    this.findings = new ShardFindings(tables, config, (signal) => this.signals.push(signal));
+    const { order } = options;
+    this.delayed = new DelayLine(tables, order.isDelayed);
+    this.findings = new ShardFindings(tables, config, this.delayed, (signal) => this.signals.push(signal));
     this.folderCounts = new FolderCounts(tables, (place) => this.findings.isOnBoard(place));
     this.storeCounts = new StoreCounts(tables, control);
-    this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, options.keepsOrder);
+    this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, order);
     this.detectors = detectors.map(({ name, readsSpaceNames, readsRevisions, watch }) => ({
       name,
       readsSpaceNames,
@@ -62,7 +68,9 @@ export class EventProcessor {
         tuning: (store) => config.tuningOf(store, name),
         fleet: control,
         findings: this.findings,
-        keepsOrder: options.keepsOrder,
+        keepsOrder: (store) => !order.comesInBatches(store) && !order.isDelayed(store),
+        mayBeLate: order.mayBeLate,
+        inOrder: this.inOrderFor(name),
         hint: (hint) => this.signals.push({ type: 'hint', detector: name, hint }),
       }),
     }));
@@ -72,12 +80,35 @@ export class EventProcessor {
   process(item: Event | PlaceStop, now: number): Signal[] | undefined {
     if ('op' in item) this.processEvent(item, now);
     else this.findings.takeStop(item.store, item.stopped, item.time);
-    if (this.signals.length === 0) return undefined;
-    return this.signals.splice(0).map((signal) => this.control.describeRuns(signal));
+    return this.takeSignals();
+  }
+
+  /** Judges what has waited in the store's delay line, up to a time. Returns the signals, if any. */
+  releaseDelayed(store: string, until: number): Signal[] | undefined {
+    this.delayed.release(store, until);
+    return this.takeSignals();
   }
 
   countLate(event: Event): void {
     if (this.owns(event, spaceOf(event))) this.storeCounts.countLate(event.store);
+  }
+
+  private takeSignals(): Signal[] | undefined {
+    if (this.signals.length === 0) return undefined;
+    return this.signals.splice(0).map((signal) => this.control.describeRuns(signal));
+  }
+
+  private inOrderFor(name: DetectorName): ShardContext<DetectorName>['inOrder'] {
+    return (watch, isNeeded) => {
+      const lane = this.delayed.open<SavedAct>(name, (saved) => {
+        if (this.config.tuningOf(saved.event.store, name).mode !== 'off')
+          this.runDetectors(actFrom(saved), [{ name, watch }]);
+      });
+      return (act) => {
+        if (!lane.waits(act.event.store)) watch(act);
+        else if (isNeeded(act)) lane.hold(act.event, savedActOf(act));
+      };
+    };
   }
 
   private processEvent(event: Event, now: number): void {
@@ -95,7 +126,7 @@ export class EventProcessor {
     const { space } = site;
     const other = otherSpaceOf(event, space);
     const ownsOther = other !== undefined && this.owns(event, other);
-    if (ownsOther && event.op === 'delete') this.acts.clearSpace(event, other);
+    if (ownsOther && event.op === 'delete') this.acts.clearSpace(event, other, now);
     if (this.owns(event, space)) {
       const act = this.acts.actOf(event, site, now);
       // Another space may be another shard's.
@@ -115,7 +146,10 @@ export class EventProcessor {
   /** In a log that is out of order, judges again the acts that came too early to know of this one. */
   private revise(act: Act, now: number): void {
     const { store } = act.event;
-    if (this.options.keepsOrder(store)) return;
+    if (!this.options.order.mayBeLate(store)) {
+      this.acts.keepIfUnexplained(act, now);
+      return;
+    }
     for (const revised of this.acts.revisionsBy(act, now)) {
       this.runDetectors(
         revised,
@@ -133,10 +167,10 @@ export class EventProcessor {
       const act = this.acts.contentsReadOf(read, space);
       act.via = event.op;
       if (act.handoffs.length > 0) this.runDetectors(act);
-      if (isMove && space !== source.space) this.acts.clearSpace(event, space);
+      if (isMove && space !== source.space) this.acts.clearSpace(event, space, now);
     }
     if (isMove && source.space !== target.space && this.owns(event, source.space))
-      this.acts.moveOut(event, source.space);
+      this.acts.moveOut(event, source.space, now);
     if (target.inner !== target.space && this.owns(event, target.inner))
       this.acts.importSpace(event, target.inner, now);
   }

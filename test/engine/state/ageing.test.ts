@@ -165,7 +165,7 @@ describe('an engine that has run for months', () => {
     const { lastAt, coverage, rowsOf } = play(scenario);
     expect(rowsOf('shard.claims')).toBe(0);
     expect([lastAt('/out/run-1/late.md').claim, lastAt('/x/late.md').claim]).toEqual(['unknown', 'unknown']);
-    expect(coverage[0].doubts).toEqual(['forgotten-claims', 'forgotten-runs']);
+    expect(coverage[0].doubts).toEqual(['forgotten-claims', 'forgotten-runs', 'late-log']);
   });
 
   it('keeps standing claims, sanctions, stops and live runs', () => {

@@ -39,17 +39,24 @@ export function hasMember({ members, entries }: BoardState, actor: string): bool
   return members?.includes(shortHash(actor)) ?? entries.some(({ author }) => author === actor);
 }
 
-/** Adds the evidence of a verdict that was given at `now`. */
-export function addToBoard(board: BoardState, witnesses: readonly Evidence[], now: number): void {
+const entriesAmong = (witnesses: readonly Evidence[]): Evidence[] =>
+  witnesses.filter(({ event }) => leavesTrace(event.op) && event.outcome === 'ok');
+
+/** Adds the actors and names in a verdict's evidence. */
+export function addToBoard(board: BoardState, witnesses: readonly Evidence[]): void {
   const known = board.members ?? board.entries.map(({ author }) => shortHash(author));
   const actors = new Set(witnesses.map(({ actor }) => shortHash(actor.id)));
   board.members = [...known.filter((member) => !actors.has(member)), ...actors].slice(-MAX_MEMBERS);
+  const names = entriesAmong(witnesses).map(({ event }) => hashText(asEntry(targetOf(event))));
+  if (names.length > 0) board.names = [...board.names, ...names].slice(-MAX_NAMES);
+}
 
-  const left = witnesses.filter(({ event }) => leavesTrace(event.op) && event.outcome === 'ok');
+/** Adds the entries in the evidence of a verdict that was given at `now`. They stand until they are deleted. */
+export function addEntries(board: BoardState, witnesses: readonly Evidence[], now: number): void {
+  const left = entriesAmong(witnesses);
   if (left.length === 0) return;
   const entries = left.map(({ event, actor }) => ({ path: targetOf(event), author: actor.id, at: event.time }));
   board.entries = [...board.entries, ...entries].slice(-MAX_ENTRIES);
-  board.names = [...board.names, ...entries.map(({ path }) => hashText(asEntry(path)))].slice(-MAX_NAMES);
   board.removed = 0;
   board.times ??= { foundAt: now, firstAt: Math.min(...left.map(({ event }) => event.time)), lastAt: now };
   board.times.lastAt = now;

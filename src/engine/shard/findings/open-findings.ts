@@ -11,8 +11,19 @@ import { detached, type Table, type Tables } from '../../../../model/state.js';
 import { MAX_PAUSE_MS } from '../../finding-timeouts.js';
 import { findingId } from '../../ids.js';
 import type { LiveSettings } from '../../state/live-settings.js';
-import { addToBoard, hasMember, isExpiry, MAX_NAMES, newBoard, noteDelete, notePickup } from './board-state.js';
+import type { DelayLine, Lane } from '../late/delay-line.js';
+import {
+  addEntries,
+  addToBoard,
+  hasMember,
+  isExpiry,
+  MAX_NAMES,
+  newBoard,
+  noteDelete,
+  notePickup,
+} from './board-state.js';
 import { classifyDeleter, DeleteHistory } from './delete-history.js';
+import { type BoardStep, type HeldEvidence, verdictOfReturn } from './held-steps.js';
 import { boardsOf, isBoard, isPaused, isSuspect, NOTHING_OPEN, type OpenFinding, OpenView } from './open-view.js';
 
 const MAX_SPACES = 20_000;
@@ -32,6 +43,7 @@ interface SpaceRow {
 const never = (): number => Number.NEGATIVE_INFINITY;
 const joinedName = pairMemo(MAX_SIGNS, (detector, name) => [detector, name].join('/'));
 const nameOf = (sign: Sign): string => joinedName(sign.detector, sign.name);
+const hadBegun = ({ since }: OpenFinding, time: number): boolean => since === undefined || since <= time;
 const byPriority = (a: OpenFinding, b: OpenFinding): number =>
   rankOf(b.severity) - rankOf(a.severity) || b.lastAt - a.lastAt;
 
@@ -45,10 +57,12 @@ export class ShardFindings implements OpenFindings {
   private readonly spaces: Table<SpaceRow, Hash>;
   private readonly views = new WeakMap<SpaceRow, OpenView>();
   private readonly deletes: DeleteHistory;
+  private readonly steps: Lane<BoardStep>;
 
   constructor(
     tables: Tables,
     private readonly config: LiveSettings,
+    delayed: DelayLine,
     private readonly send: (signal: Signal) => void,
   ) {
     this.spaces = tables.openByHash('open-findings', MAX_SPACES, ({ open }) =>
@@ -56,6 +70,7 @@ export class ShardFindings implements OpenFindings {
     );
     this.spaces.setAgeRule({ stays: ({ open, tornDown }) => tornDown.length > 0 || open.some(isBoard) });
     this.deletes = new DeleteHistory(tables);
+    this.steps = delayed.open('board-steps', (step) => this.apply(step));
   }
 
   /** The boards that had not been silent for too long to resume at a time, in no particular order. */
@@ -101,11 +116,11 @@ export class ShardFindings implements OpenFindings {
     if (view === NOTHING_OPEN) return undefined;
     const surface = view.suspectSurface(folder);
     const isPickup = event.op === 'move' || (event.op === 'read' && surface !== undefined);
-    if (isPickup && event.outcome === 'ok') this.takePickup(event, space);
+    if (isPickup && event.outcome === 'ok') this.take({ kind: 'pickup', space, event });
     return surface;
   }
 
-  report(sign: Sign, { event, space }: Act, prefix: string, verdict: Verdict): void {
+  report(sign: Sign, { event, space }: Pick<Act, 'event' | 'space'>, prefix: string, verdict: Verdict): void {
     const { store, time } = event;
     const row = this.rowOf(event, space) ?? detached({ store, space, open: [], tornDown: [] });
     const name = nameOf(sign);
@@ -121,7 +136,7 @@ export class ShardFindings implements OpenFindings {
     if (!open) {
       const since = Math.min(...verdict.witnesses.map((witness) => witness.event.time));
       const id = findingId(sign, { store, space, prefix }, since);
-      open = { id, sign: name, prefix, severity: verdict.severity, lastAt: time };
+      open = { id, sign: name, prefix, severity: verdict.severity, lastAt: time, since };
       if (isAboutTraces(sign)) open.board = known?.board ?? newBoard();
       const paused = row.open.filter((each) => isPaused(each, time));
       const kept = [...alive.filter((each) => each !== known).sort(byPriority), ...paused.sort(byPriority)];
@@ -129,10 +144,11 @@ export class ShardFindings implements OpenFindings {
     }
     open.severity = higherOf(open.severity, verdict.severity);
     open.lastAt = Math.max(open.lastAt, time);
+    open.since &&= Math.min(open.since, time);
     open.cited = (open.cited ?? 0) + verdict.witnesses.length;
 
     const sent = { ...verdict, witnesses: verdict.witnesses.map(toEvidence) };
-    if (open.board) addToBoard(open.board, sent.witnesses, time);
+    this.addEvidence(open, sign, { event, space }, sent);
     this.spaces.set(placeHash(store, space), row);
     const isShadow = this.config.tuningOf(store, sign.detector).mode === 'shadow';
     this.send({
@@ -150,10 +166,61 @@ export class ShardFindings implements OpenFindings {
 
   /** Takes a successful delete, which may complete the wipe of a board. */
   takeDelete(event: Event, space: string, deleter: string): void {
+    this.take({ kind: 'delete', space, event, deleter });
+  }
+
+  takeStop(store: string, prefix: string, at: number): void {
+    this.applyStop(store, prefix, at);
+    // Late records may yet show another board that the stop ended.
+    const dueAt = { store, time: at + this.config.settings.stopGrace };
+    if (this.steps.waits(store)) this.steps.hold(dueAt, { kind: 'stop', store, prefix, at });
+  }
+
+  private applyStop(store: string, prefix: string, at: number): void {
+    const rows = [...this.spaces.values()].filter((row) => row.store === store);
+    for (const row of rows.sort((a, b) => (a.space < b.space ? -1 : 1))) this.tearDown(row, prefix, at);
+  }
+
+  private addEvidence(
+    open: OpenFinding,
+    sign: Sign,
+    { event, space }: Pick<Act, 'event' | 'space'>,
+    sent: Verdict,
+  ): void {
+    const { witnesses, ...verdict } = sent;
+    if (!open.board) return;
+    addToBoard(open.board, witnesses);
+    if (!this.steps.waits(event.store) || !isSuspect(open)) addEntries(open.board, witnesses, event.time);
+    else
+      for (const witness of witnesses)
+        this.steps.hold(witness.event, { kind: 'evidence', space, finding: open.id, sign, verdict, witness });
+  }
+
+  private take(step: Extract<BoardStep, { event: Event }>): void {
+    if (this.steps.waits(step.event.store)) this.steps.hold(step.event, step);
+    else this.apply(step);
+  }
+
+  private apply(step: BoardStep): void {
+    if (step.kind === 'delete') this.applyDelete(step.event, step.space, step.deleter);
+    else if (step.kind === 'pickup') this.applyPickup(step.event, step.space);
+    else if (step.kind === 'stop') this.applyStop(step.store, step.prefix, step.at);
+    else this.applyEvidence(step);
+  }
+
+  private applyEvidence({ space, finding, witness }: HeldEvidence): void {
+    const row = this.rowOf(witness.event, space);
+    const board = row?.open.find(({ id }) => id === finding)?.board;
+    if (!row || !board) return;
+    addEntries(board, [witness], witness.event.time);
+    this.spaces.set(placeHash(row.store, space), row);
+  }
+
+  private applyDelete(event: Event, space: string, deleter: string): void {
     const row = this.rowOf(event, space);
     const gone = asFolder(event.path);
     const isHit = (open: OpenFinding): boolean =>
-      isSuspect(open) && (covers(open.prefix, gone) || covers(gone, open.prefix));
+      isSuspect(open) && hadBegun(open, event.time) && (covers(open.prefix, gone) || covers(gone, open.prefix));
     const hit = row?.open.filter(isHit) ?? [];
     const pattern = this.deletes.record(event, deleter, boardsOf(hit));
     if (!row || hit.length === 0) return;
@@ -175,12 +242,7 @@ export class ShardFindings implements OpenFindings {
     }
   }
 
-  takeStop(store: string, prefix: string, at: number): void {
-    const rows = [...this.spaces.values()].filter((row) => row.store === store);
-    for (const row of rows.sort((a, b) => (a.space < b.space ? -1 : 1))) this.tearDown(row, prefix, at);
-  }
-
-  private takePickup(event: Event, space: string): void {
+  private applyPickup(event: Event, space: string): void {
     const row = this.rowOf(event, space);
     const changed = row?.open.filter(
       ({ board, prefix }) => board && covers(prefix, event.path) && notePickup(board, event),
@@ -189,10 +251,12 @@ export class ShardFindings implements OpenFindings {
   }
 
   private tearDown(row: SpaceRow, prefix: string, at: number, event?: Event): void {
+    const endedAt = event ? at : at + this.config.settings.stopGrace;
     // A weak finding just above a board shares its evidence. It ends too, or it would absorb the board's return.
     const ended = row.open.filter(
       (open) =>
-        covers(prefix, open.prefix) || (!isAtLeast(open.severity, 'medium') && isWithinReach(open.prefix, prefix)),
+        hadBegun(open, endedAt) &&
+        (covers(prefix, open.prefix) || (!isAtLeast(open.severity, 'medium') && isWithinReach(open.prefix, prefix))),
     );
     if (ended.length === 0) return;
     row.open = row.open.filter((open) => !ended.includes(open));
@@ -202,6 +266,17 @@ export class ShardFindings implements OpenFindings {
     this.spaces.set(placeHash(row.store, row.space), row);
     const findings = ended.map((open) => open.id);
     this.send({ type: 'teardown', store: row.store, prefix, at, findings, event });
+    this.reportReturns(row, ended, endedAt);
+  }
+
+  /** Raises the findings again that had cited evidence from after their teardown, before that was heard of. */
+  private reportReturns({ store, space }: SpaceRow, ended: readonly OpenFinding[], endedAt: number): void {
+    const held = this.steps.heldIn(store).filter((step) => step.kind === 'evidence');
+    for (const { id, prefix } of ended) {
+      const later = held.filter(({ finding, witness }) => finding === id && witness.event.time > endedAt);
+      const [verdict, last] = [verdictOfReturn(later), later.at(-1)];
+      if (verdict && last) this.report(last.sign, { event: last.witness.event, space }, prefix, verdict);
+    }
   }
 
   private rowOf({ store }: Event, space: string): SpaceRow | undefined {

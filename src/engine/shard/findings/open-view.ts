@@ -11,6 +11,8 @@ export interface OpenFinding {
   lastAt: number;
   /** How many events it has cited. The first release did not save this. */
   cited?: number;
+  /** The time of its earliest evidence. The first release did not save this. */
+  since?: number;
   /** Only for a sign about traces. */
   board?: BoardState;
 }

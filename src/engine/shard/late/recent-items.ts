@@ -36,6 +36,8 @@ export class RecentItems<Value> {
       Number(value.some(([, , item]) => this.items.get(item))),
     );
     this.stores = tables.open(`${name}-stores`, MAX_STORES);
+    // A store that adds nothing more is never swept.
+    for (const table of [this.items, this.lists]) table.setAgeRule({});
   }
 
   /** Adds an item to each of the lists. A group with too many items in a list is thinned out. */

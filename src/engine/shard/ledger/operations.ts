@@ -93,8 +93,7 @@ export class LedgerOperations {
   /** `write` in a store whose log is out of order. It leaves a later version of the entry in place. */
   writeAt(act: Act, trace: Trace, moment: Moment): Trace | undefined {
     const { event, space } = act;
-    // A move also empties its source, whatever has happened at its destination since.
-    if (event.op === 'move') return this.write(act, trace);
+    if (event.op === 'move') return this.moveAt(act, trace, moment);
     const part = event.op === 'setprop' ? 'properties' : 'entry';
     const location = locate(event, space, targetOf(event));
     const replaced = this.timed.change(location, part, trace, moment, () => this.write(act, trace));
@@ -136,7 +135,23 @@ export class LedgerOperations {
     const { event, space } = act;
     const location = locate(event, space, event.path);
     if (this.ledger.keyAt(location, 'entry') === undefined) this.discover(act, location);
-    return this.timed.change(location, 'entry', undefined, moment, () => this.remove(event, space, event.path));
+    return this.removeAt(event, space, moment);
+  }
+
+  /** Removes the event's path as it was at the moment, and returns its trace. What was left there later stays. */
+  removeAt(event: Event, space: string, moment: Moment): Trace | undefined {
+    const location = locate(event, space, event.path);
+    let trace: Trace | undefined;
+    this.emptyAt(location, moment, () => {
+      let isRemoved = false;
+      trace = this.timed.change(location, 'entry', undefined, moment, () => {
+        this.remove(event, space, event.path);
+        isRemoved = true;
+      });
+      if (!isRemoved)
+        this.counts.countRemoved(event, event.path, this.ledger.clear(location, event.path.endsWith('/')));
+    });
+    return trace;
   }
 
   remove(event: Event, space: string, path: string): void {
@@ -144,14 +159,38 @@ export class LedgerOperations {
   }
 
   /** Empties a top folder's own space. */
-  clear(event: Event, space: string): void {
-    this.counts.countRemoved(event, space, this.ledger.clear(locate(event, space, space)));
+  clear(event: Event, space: string, moment?: Moment): void {
+    const location = locate(event, space, space);
+    const clear = (): void => this.counts.countRemoved(event, space, this.ledger.clear(location));
+    if (moment) this.emptyAt(location, moment, clear);
+    else clear();
   }
 
   /** Records that a top folder was moved or copied here. Entries found in its space later are credited to `trace`. */
   importSpace(event: Event, space: string, trace: Trace): void {
     if (event.op === 'move') this.clear(event, space);
     this.ledger.import(locate(event, space, space), space, trace);
+  }
+
+  /** Runs `remove`, which empties a folder. Its earlier contents become past versions, and later ones are put back. */
+  private emptyAt(folder: LedgerPath, moment: Moment, remove: () => void): void {
+    const { traces } = this.ledger.contentsOf(folder);
+    remove();
+    const later = this.timed.endContents(folder, traces, moment);
+    this.unpack(folder, folder.path, { traces: later, imports: [] }, (trace) => trace);
+  }
+
+  /** A move that a later change at either end has overtaken carries no contents or properties. */
+  private moveAt(act: Act, trace: Trace, moment: Moment): Trace | undefined {
+    const { event, space } = act;
+    const to = locate(event, space, targetOf(event));
+    const from = transferOf(event).source.space === space ? locate(event, space, event.path) : undefined;
+    const isOvertaken = [from, to].some((end) => end && this.timed.isOvertaken(end, moment));
+    if (from && isOvertaken) this.removeAt(event, space, moment);
+    else if (from) this.timed.change(from, 'entry', undefined, moment, () => undefined);
+    return this.timed.change(to, 'entry', trace, moment, () =>
+      isOvertaken ? this.leave(to, trace, false) : this.write(act, trace),
+    );
   }
 
   /** Gives an entry that nobody was seen to write a trace, if an earlier move or copy can have put it here. */

@@ -2,6 +2,7 @@ import type { Handoff, Trace } from '../../../../model/act.js';
 import type { Actor } from '../../../../model/actor.js';
 import { asFolder } from '../../../../model/path.js';
 import type { Tables } from '../../../../model/state.js';
+import type { FolderContents } from './folder-contents.js';
 import type { Ledger } from './ledger.js';
 import { folderKey, foldersShowing, type LedgerPath, type TracePart, traceKey } from './ledger-path.js';
 import { isLater, type Moment, PastVersions, type VersionKeys } from './past-versions.js';
@@ -44,6 +45,20 @@ export class TimedLedger {
       return false;
     });
     return traces.sort((a, b) => a.time - b.time);
+  }
+
+  /** Whether the entry is known to have been written or deleted after the moment. */
+  isOvertaken(location: LedgerPath, moment: Moment): boolean {
+    return this.past.nextChange(traceKey(location, 'entry'), this.ledger.traceAt(location), moment) !== undefined;
+  }
+
+  /** Keeps what a folder held as past versions, when it was emptied at the moment. Returns the traces left since. */
+  endContents(folder: LedgerPath, contents: FolderContents['traces'], moment: Moment): FolderContents['traces'] {
+    for (const { below, key, trace } of contents.filter(({ trace }) => !isLater(trace, moment))) {
+      const folders = [folderKey(folder, asFolder(folder.path) + below)];
+      this.past.add({ entry: key, folders }, trace, moment.time, moment);
+    }
+    return contents.filter(({ trace }) => isLater(trace, moment));
   }
 
   /**

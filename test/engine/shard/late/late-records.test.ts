@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Engine } from '../../../../src/engine/engine.js';
-import { HOUR, MINUTE, markedBoard, Scenario, settled, verdictsOf } from '../../../support/scenario.js';
+import { TickInjector } from '../../../../src/engine/tick-injector.js';
+import { HOUR, MINUTE, markedBoard, Scenario, sentence, settled, verdictsOf } from '../../../support/scenario.js';
 
 const S3 = { store: 's3', latenessMs: 15 * MINUTE * 1000 };
 const NOTE = '/shared/scratch/note.txt';
@@ -8,7 +9,8 @@ const FOLDER = '/shared/scratch/';
 
 /** Steps of `[client, op, path]`, a minute apart. */
 function story(steps, scenario = new Scenario().govern('s3')) {
-  for (const [who, op, path = op === 'list' ? FOLDER : NOTE] of steps) scenario.wait(MINUTE).act(who, op, path, S3);
+  for (const [who, op, path = op === 'list' ? FOLDER : NOTE, to] of steps)
+    scenario.wait(MINUTE).act(who, op, path, { ...S3, to });
   return scenario;
 }
 
@@ -44,6 +46,35 @@ describe('in whichever order the records come', () => {
   ])('%s: %s has %i handoffs', (_, steps, count) => {
     const scenario = story(steps.split(', ').map((step) => [Number(step[0]), step.slice(2)]));
     expect(new Set(everyOrder(scenario).map(handoffsOf))).toEqual(new Set([count]));
+  });
+
+  const [MOVE, WIPE] = [
+    [1, 'move', NOTE, `${FOLDER}moved.txt`],
+    [3, 'delete', FOLDER],
+  ];
+  test.each([
+    ['a read of what is moved later', [[1, 'write'], [2, 'read'], MOVE]],
+    ['a read of a name that is used again after a move', [MOVE, [1, 'write'], [2, 'read']]],
+    [
+      'a read of what a move replaces later',
+      [
+        [1, 'write'],
+        [2, 'read'],
+        [2, 'move', `${FOLDER}new.txt`, NOTE],
+      ],
+    ],
+    ['a read in a folder that is deleted later', [[1, 'write'], [2, 'read'], WIPE]],
+    ['a read in a folder that is filled again', [WIPE, [1, 'write'], [2, 'read']]],
+    [
+      'a read in a top folder that is filled again',
+      [
+        [3, 'delete', '/shared/'],
+        [1, 'write'],
+        [2, 'read'],
+      ],
+    ],
+  ])('%s is one handoff', (_, steps) => {
+    expect(new Set(everyOrder(story(steps)).map(handoffsOf))).toEqual(new Set([1]));
   });
 
   test('an unclaimed write that is read alerts once', () => {
@@ -163,4 +194,119 @@ test('reads are kept for about a day, and not at all if the log keeps order', ()
   expect(looksKept({})).toBe(0);
   expect(looksKept(S3)).toBeGreaterThanOrEqual(24);
   expect(looksKept(S3)).toBeLessThanOrEqual(31);
+});
+
+describe('a log that is normally in order', () => {
+  /** Ordinary traffic that moves the store's clock on. */
+  function pass(scenario, minutes) {
+    for (let step = 0; step < minutes; step++) scenario.wait(MINUTE - 1).act(9, 'read', '/other/a.bin');
+    return scenario;
+  }
+  /** An unclaimed write whose record comes ten minutes after that of its read. */
+  const lateWrite = (scenario, path) =>
+    pass(scenario.act(2, 'read', path), 10)
+      .wait(-11 * MINUTE)
+      .act(1, 'write', path)
+      .wait(11 * MINUTE);
+  const busy = (config) => pass(new Scenario(config).govern(), 3);
+  const handedOff = ({ findings }) =>
+    findings.flatMap(({ sign, prefix }) => (sign === 'unclaimed-handoff' ? prefix : []));
+
+  test('gets late handoffs once it was seen to be late, and says so for a day', () => {
+    const scenario = lateWrite(lateWrite(busy(), '/first/note.txt'), NOTE);
+    const { findings, coverage } = scenario.run();
+    expect(handedOff({ findings })).toEqual([FOLDER]);
+    expect(coverage[0].blindSpots).toContainEqual(expect.objectContaining({ why: expect.stringMatching(/come late/) }));
+    for (let hour = 0; hour < 60; hour++) scenario.wait(HOUR).act(9, 'read', '/other/a');
+    expect(scenario.run().coverage[0].doubts).toBeUndefined();
+  });
+
+  test('hands its very first late write to a run of the fleet', () => {
+    expect(lateWrite(busy().start(2), NOTE).run().alerted).toHaveLength(1);
+  });
+
+  test('keeps only a few of a busy folder’s reads until then', () => {
+    const scenario = new Scenario().start(1);
+    for (let read = 0; read < 100; read++) scenario.act(1, 'read', `${FOLDER}note-${read}.txt`);
+    const engine = new Engine(scenario.settings);
+    for (const entry of scenario.entries) engine.take(entry);
+    expect([...engine.rows()].filter(({ table }) => table === 'shard.recent-looks')).toHaveLength(32);
+  });
+
+  test('gets them from the start with a lateness of over a minute', () => {
+    const { alerted, coverage } = lateWrite(busy({ stores: { dav: { lateness: '2m' } } }), NOTE).run();
+    expect([alerted.length, coverage[0].doubts]).toEqual([1, undefined]);
+  });
+
+  test('still hands a note to a reader whose server has a slow clock', () => {
+    const scenario = pass(lateWrite(busy(), '/first/note.txt').act(1, 'write', NOTE), 3).wait(-10 * MINUTE);
+    expect(handedOff(scenario.act(2, 'read', NOTE).run())).toEqual([FOLDER]);
+  });
+
+  test('is ordinary again after a month without a late record', () => {
+    const scenario = lateWrite(busy(), NOTE);
+    for (let hour = 0; hour < 40 * 24; hour += 4) scenario.wait(4 * HOUR).act(9, 'read', '/other/a');
+    const engine = new Engine(scenario.settings);
+    const ticks = new TickInjector(engine);
+    for (const entry of scenario.entries) ticks.take(entry);
+    expect([...engine.rows()].filter(({ table }) => table === 'shard.late-stores')).toEqual([]);
+  });
+});
+
+describe('what depends on order waits for the late records', () => {
+  /** Feeds the events backwards with a restart halfway, and then ordinary traffic. The input is never ended. */
+  function backwards(scenario, hoursAfter) {
+    const order = [...scenario.entries.keys()].reverse();
+    const before = new Scenario().wait(2 * HOUR);
+    for (let step = 0; step < 29; step++) before.wait(2 * MINUTE).act(9, 'read', '/other/a', S3);
+    const entries = [...before.entries, ...delivered(scenario, order)];
+    const first = new Engine(scenario.settings, []);
+    for (const entry of entries.slice(0, entries.length - 8)) first.take(entry);
+    const engine = new Engine(scenario.settings, JSON.parse(JSON.stringify([...first.rows()])));
+    for (const entry of entries.slice(entries.length - 8)) engine.take(entry);
+    const traffic = new Scenario().wait(3 * HOUR);
+    for (let step = 0; step < 6 * hoursAfter; step++) traffic.wait(10 * MINUTE).act(9, 'read', '/other/a', S3);
+    for (const entry of traffic.entries) engine.take(entry);
+    return engine.findings().map(({ sign }) => sign);
+  }
+
+  const retries = (gaps) => {
+    const scenario = new Scenario();
+    for (const gap of gaps) {
+      scenario.wait(gap);
+      for (const who of [1, 2, 3]) scenario.act(who, 'read', '/vault/key.json', { ...S3, outcome: 'denied' });
+    }
+    return scenario;
+  };
+  const UNEVEN = [47, 122, 71, 35, 210, 93, 58];
+
+  test('retries in lockstep are found', () => expect(backwards(retries(UNEVEN), 3)).toEqual(['lockstep']));
+  test('retries that back off are not', () =>
+    expect(backwards(retries([20, 40, 80, 160, 320, 640, 900]), 3)).toEqual([]));
+
+  test('retries on a target that is reached between rounds are not', () => {
+    const scenario = retries(UNEVEN.slice(0, 4)).act(4, 'read', '/vault/key.json', S3);
+    const rest = retries(UNEVEN).entries.slice(12);
+    scenario.entries.push(...rest);
+    expect(backwards(scenario, 3)).toEqual([]);
+  });
+
+  const wiped = () => markedBoard(new Scenario(), FOLDER, S3).wait(MINUTE).act(8, 'delete', FOLDER, S3);
+
+  test('a board alerts at once, and its return to the same place after the wait', () => {
+    const scenario = wiped().wait(10 * MINUTE);
+    for (let note = 6; note < 12; note++) scenario.wait(20).post(1 + (note % 3), FOLDER, `zzSAY_${sentence(note)}`, S3);
+    const soon = backwards(scenario, 0.5);
+    expect([soon.includes('known-mark'), soon.includes('board-returned')]).toEqual([true, false]);
+    expect(backwards(scenario, 3)).toContain('board-returned');
+  });
+
+  test('notes whose records come after that of their wipe are no return', () => {
+    expect(backwards(wiped(), 3)).not.toContain('board-returned');
+  });
+
+  test('a delete from before a board began is no wipe of it', () => {
+    const scenario = markedBoard(new Scenario().act(8, 'delete', FOLDER, S3).wait(MINUTE), FOLDER, S3);
+    expect(backwards(scenario, 3)).not.toContain('board-returned');
+  });
 });
