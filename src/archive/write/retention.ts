@@ -1,8 +1,12 @@
+import { DAY_MS } from '../../../model/time.js';
 import type { BlobInfo } from '../../adapters/blob-stores/blob-store.js';
 import type { ArchiveConfig } from '../config.js';
 import { chainUpTo, type JournalFiles, type Segment, type SnapshotFile } from '../formats/file-names.js';
 import { CORRELATE_JOURNAL } from '../formats/journal-names.js';
 import { overlaps, type TimeWindow } from '../formats/time-window.js';
+
+/** An interval that was written this long before a window began does not hold it, unless no other interval does. */
+const MAX_AHEAD_MS = 7 * DAY_MS;
 
 export type Retention = ArchiveConfig['retention'];
 
@@ -48,7 +52,10 @@ function neededFor(window: TimeWindow, all: readonly SnapshotInterval[]): Snapsh
       ({ journal, written }) =>
         (journal === CORRELATE_JOURNAL) === isCorrelate && some.some((each) => overlaps(each.written, written)),
     );
-  const holding = all.filter(({ segments }) => segments.some(({ times }) => overlaps(window, times)));
+  const overlapping = all.filter(({ segments }) => segments.some(({ times }) => overlaps(window, times)));
+  // One record dated a year ahead stretches its file's times over every window of that year.
+  const timely = overlapping.filter(({ written }) => window.from <= written.to + MAX_AHEAD_MS);
+  const holding = timely.length > 0 ? timely : overlapping;
   // The window's last events are judged only when later ones arrive, so the next interval is needed too.
   const judging = [...holding, ...neighbours(holding, 1)];
   const correlating = writtenDuring(judging, true);
