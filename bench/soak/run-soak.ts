@@ -97,7 +97,7 @@ export async function* runSoak(plan: SoakPlan, folder: string): AsyncGenerator<M
         const isRestart = step === steps - 1 - RESTART_STEPS;
         if (isRestart) await daemon.stop();
         log.append(deliveries.take('dav', now), now % DAY_MS === 0);
-        if (isRestart) startMs = await daemon.start();
+        if (isRestart) startMs = await daemon.startPruned();
         if (step === STEP_OF.reload) await daemon.reload();
         await daemon.untilTailed(log.lines);
         await daemon.checkHealth();

@@ -71,6 +71,14 @@ export class SoakedDaemon {
     return (user + system) / 1000;
   }
 
+  /** `start`, with the archive pruned by the time it returns. A start only begins that, and a stop waits for it. */
+  async startPruned(): Promise<number> {
+    const startMs = await this.start();
+    await this.stop();
+    await this.start();
+    return startMs;
+  }
+
   async stop(): Promise<void> {
     await this.running?.daemon.stop();
     this.running = undefined;
