@@ -50,6 +50,7 @@ function ActorList({ title, ids, span }: { title: string; ids: string[]; span: U
 const CREDENTIAL_COLUMNS: Column<Containment['credentials'][number]>[] = [
   {
     title: 'Credential',
+    kind: 'wide',
     cell: ({ principal, credential }) =>
       principal === undefined && credential === undefined ? (
         'Anonymous access'

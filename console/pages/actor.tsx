@@ -12,6 +12,7 @@ import { ActorLink, SeverityBadge, Time, UntrustedText } from '../components/tex
 import { formatCount, placeName } from '../format.js';
 import { useTitle } from '../hooks.js';
 import { encodeId, hrefOf, toQueryString, type UrlQuery } from '../route.js';
+import { overrunInWords } from '../run-life.js';
 
 const UNVERIFIED = 'An unverified run: the client chose this name, and the control feed does not confirm it.';
 const CERTAINTY = {
@@ -49,6 +50,7 @@ function Peers({ title, peers, span }: { title: string; peers: ActorPeer[]; span
 function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
   const { id, from, to, certainty, addresses, principals, work, requests, incidents, notes } = activity;
   const timeOf = (at: string | undefined): VNode | undefined => (at ? <Time at={at} /> : undefined);
+  const overrun = overrunInWords(activity, activity.events[0]?.at);
   const namesOf = (names: string[]): VNode | undefined =>
     names.length > 0 ? <UntrustedText>{names.join(', ')}</UntrustedText> : undefined;
   return (
@@ -56,6 +58,7 @@ function ActorDetails({ activity }: { activity: ActorActivity }): VNode {
       {notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
+      {overrun && <Notice>{overrun}</Notice>}
       <div class="card">
         <Facts
           facts={[

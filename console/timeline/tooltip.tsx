@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { counted, formatSpan } from '../../model/wording.js';
 import { formatDateTime, originInWords } from '../format.js';
+import { overrunInWords } from '../run-life.js';
 import { type Layout, laneOf, type Target } from './layout.js';
 import type { SceneTrace } from './scene.js';
 import { nameOfTrace } from './steps.js';
@@ -53,6 +54,7 @@ function linesOf(target: Target): [string, ...(string | false | undefined)[]] {
         `Left ${counted(traces, 'trace')}, read ${seen} and listed ${exposed}`,
         stoppedAt && `Stopped at ${formatDateTime(stoppedAt)}`,
         endedAt && `Ended at ${formatDateTime(endedAt)}`,
+        overrunInWords(target, target.lastAt),
       ];
     }
   }

@@ -66,7 +66,7 @@ describe('spoor export', SLOW, () => {
   });
 });
 
-describe('the commands with SPOOR_URL and no config', SLOW, () => {
+describe('the commands with SPOOR_URL and no config', { timeout: 400_000 }, () => {
   it('print what they print with the config', async () => {
     const { folder, daemon, id } = await daemonWithBoard();
     const [cwd, short] = [folderWith({ 'strict.yaml': 'alertAt: critical\nclaimWait: 2m\n' }), id.slice(4, 10)];

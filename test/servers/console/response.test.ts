@@ -48,4 +48,7 @@ it('shows what to contain under scan --serve, and gives a bundle that verifies',
   expect(await verifyBundle(bundle.path, { sha256, replay: true })).toMatchObject({ verified: true });
   await soon(() => page.locator('.trail').innerText()).toContain(sha256);
   await expectAccessible(page);
+
+  await page.locator('.first-author a').click();
+  await page.getByText('It still acted 6 minutes after its stop.').waitFor();
 });
