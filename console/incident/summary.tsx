@@ -58,7 +58,7 @@ export function IncidentSummary({ incident, timeline }: { incident: IncidentDeta
       </Card>
       <Card title="What to do">
         <ol class="points">{itemsOf(nextSteps.slice(0, FIRST_STEPS))}</ol>
-        <button type="button" class="line-link to-response" onClick={goToContainment}>
+        <button type="button" class="small to-response" onClick={goToContainment}>
           Go to the containment list and the evidence
         </button>
         {(nextSteps.length > FIRST_STEPS || isLive) && (
