@@ -8,7 +8,8 @@ import type { Sender } from '../shared/transport/transport.js';
 
 const RECORDS_PREFIX = 'records.';
 
-interface EmbeddedBackendOptions extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'queries'> {
+interface EmbeddedBackendOptions
+  extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'accessOf' | 'queries'> {
   engine: Engine;
   transport: Sender;
   outbox: Outbox;

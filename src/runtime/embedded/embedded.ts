@@ -93,6 +93,7 @@ export class Embedded implements Runtime {
       tokens,
       sessions,
       records: storedRecords(state, saved),
+      accessOf: (store) => host.config().stores[store]?.access,
       status,
       queries: openQueryPool(host),
     });

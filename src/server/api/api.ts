@@ -28,6 +28,7 @@ import { silenceRoutes } from './routes/silences.js';
 import { storeRoutes } from './routes/stores.js';
 import { tokenRoutes } from './routes/tokens.js';
 import { triageRoutes } from './routes/triage.js';
+import { wayRoutes } from './routes/ways.js';
 import { expireSilences } from './silence-expiry.js';
 
 const REQUEST_TIMEOUT_MS = MINUTE_MS;
@@ -85,6 +86,7 @@ export function createApi(options: ApiOptions): FastifyInstance {
       grantRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
       sessionRoutes(scope, { backend, ingestHandler, now }, sessions);
+      wayRoutes(scope, { backend, ingestHandler, now });
       signInRoutes(scope, sessions, log);
       for (const plugin of plugins) await plugin(scope, backend);
     });

@@ -3,6 +3,7 @@ import type { GrantRecord } from '../../../model/grant-schema.js';
 import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
 import type { Registration } from '../../../model/synthetic.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
+import type { AccessConfig } from '../../access/config.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
 import type { PendingDelivery } from '../../outputs/pending.js';
@@ -82,6 +83,8 @@ export interface Backend {
   records<Row extends { id: string }>(kind: string): RecordTable<Row>;
   /** Resolves once every event that is read later will be compared with it. Absent if the logs are finished. */
   register?(registration: Registration): Promise<void>;
+  /** A store's `access` in the config in force. Absent if the logs are finished. */
+  accessOf?(store: string): AccessConfig | undefined;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

@@ -17,6 +17,7 @@ function whoMay(method: string, path: string) {
   if (path.startsWith('/ingest/')) return ['ingest:dav', 'admin'];
   // Only a webhook's secret opens it.
   if (path === '/ci') return [];
+  if (/^\/api\/v1\/stores\/\{name\}\/(probes|leftovers)/.test(path)) return ['admin'];
   if (path === '/api/v1/control' || path === '/api/v1/stops/{id}') return ['control', 'admin'];
   if (/^\/api\/v1\/(tokens|sessions)/.test(path)) return ['admin'];
   if (path === '/api/v1/registrations') return ['admin'];

@@ -87,6 +87,7 @@ export function clusterBackend(
       await sendAndAwait(services(), messages, areApplied);
     },
     ...credentials,
+    accessOf: (store) => services().config().stores[store]?.access,
     records: (kind) => sharedRecords(services(), kind),
     register: (registration) => sendToShards(services(), { kind: 'registration', registration }),
     deliveries: {

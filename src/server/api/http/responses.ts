@@ -23,8 +23,11 @@ function toHttpError(error: FastifyError, request: FastifyRequest): HttpError | 
     return new HttpError(400, problems.join('; '));
   }
   if (statusCode !== 413) return statusCode < 500 ? new HttpError(statusCode, message) : undefined;
-  const isPush = request.routeOptions.bodyLimit === MAX_PUSH_BYTES;
-  return new HttpError(413, isPush ? PUSH_TOO_LARGE : `the body is over ${MAX_JSON_BYTES / 2 ** 10} KiB`);
+  const { bodyLimit } = request.routeOptions;
+  return new HttpError(
+    413,
+    bodyLimit === MAX_PUSH_BYTES ? PUSH_TOO_LARGE : `the body is over ${bodyLimit / 2 ** 10} KiB`,
+  );
 }
 
 /** The body and headers that tell of a failure. An internal error is logged and hidden from clients. */
