@@ -28,7 +28,23 @@ export interface Teardown {
  * spaces and stores any order gives the same findings.
  */
 export type Signal =
-  VerdictSignal | ({ type: 'teardown' } & Teardown) | { type: 'hint'; detector: DetectorName; hint: unknown };
+  | DrillSignal
+  | VerdictSignal
+  | ({ type: 'teardown' } & Teardown)
+  | { type: 'hint'; detector: DetectorName; hint: unknown };
+
+/** A drill's board was judged apart from all other events. It is sent alone. */
+export interface DrillSignal {
+  type: 'drill';
+  id: string;
+  store: string;
+  page: boolean;
+  /** The signals of each of its events that gave any. */
+  batches: Signal[][];
+  sanctioned: boolean;
+  /** How a detector failed on it. */
+  fault?: string;
+}
 
 /** When an event is due to leave its store's reorder buffer: its own time plus the store's lateness. */
 export interface ReleaseTime {

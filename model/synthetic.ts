@@ -30,6 +30,13 @@ export const registrationSchema = z
       )
       .min(1)
       .max(MAX_REGISTERED_PATHS),
+    drill: z
+      .strictObject({
+        folder: z.string().startsWith('/').endsWith('/').max(1025).describe("The folder of the drill's board."),
+        page: z.boolean().describe('Whether its alert pages people as a real one would.'),
+      })
+      .optional()
+      .describe('Only for a drill, whose board is judged as that of made-up actors.'),
   })
   .meta({ id: 'Registration', description: 'Requests that spoor itself is about to send to a store.' });
 export type Registration = z.output<typeof registrationSchema>;

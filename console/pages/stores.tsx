@@ -10,6 +10,7 @@ import { AwaitList, Empty, Notice, PageHead } from '../components/states.js';
 import { Time, UntrustedText } from '../components/text.js';
 import { capitalised, formatCount } from '../format.js';
 import { PlaceGrants } from '../grants/in-force.js';
+import { StoreDrill } from './store-drill.js';
 
 type SourcesProps = Pick<StoreRecord, 'sources' | 'rejectSamples'>;
 
@@ -164,6 +165,8 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
       />
       <IgnoredRecords {...store} />
       <Sources {...store} />
+      <h3>Drill</h3>
+      <StoreDrill {...store} />
       <h3>Sanctions, stops and claims</h3>
       <PlaceGrants store={name} />
       <h3>Blind spots</h3>

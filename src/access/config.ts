@@ -4,6 +4,7 @@ import { durationSchema, MINUTE_MS } from '../../model/time.js';
 import { tlsOptionsSchema } from '../../model/tls.js';
 import { cronSchema } from '../util/cron.js';
 import { awsHostOf, credentialProblem, PROTOCOLS, type Protocol } from './credentials.js';
+import { drillShape } from './drill/config.js';
 import { probeProblems, probeShape } from './probe/config.js';
 import { isSafePath, StoreClient } from './store-client.js';
 
@@ -44,6 +45,7 @@ export const accessSchema = z
     places: z.array(folderSchema).max(1000).default([]).describe('The folders to probe.'),
     ...probeShape,
     drill: folderSchema.optional().describe('The folder that is set aside for drills.'),
+    ...drillShape,
     schedule: z
       .strictObject({
         probe: cronSchema.optional().describe('When the daemon probes, as a cron expression in UTC.'),
@@ -63,6 +65,12 @@ export const accessSchema = z
       for (const [name, credential] of Object.entries(access.credentials)) check(['credentials', name], credential);
       for (const { path, message } of probeProblems(access)) fail(path, message);
       if (access.schedule.drill && !access.drill) fail(['schedule', 'drill'], 'needs "drill", the folder to use');
+      if (access.drill && !['webdav', 's3'].includes(protocolOf(access))) fail(['drill'], 'needs WebDAV or S3');
+      if (access.drill && protocolOf(access) === 's3') {
+        const bucket = awsHostOf(new URL(access.url))?.bucket;
+        if (access.drill === '/' || (bucket && !access.drill.startsWith(`/${bucket}/`)))
+          fail(['drill'], `expected the bucket first, as in /${bucket ?? 'BUCKET'}/drill/`);
+      }
     },
     { when: ({ issues }) => issues.length === 0 },
   );

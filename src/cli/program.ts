@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addBackupCommands } from './definitions/backup.js';
 import { addDaemonCommands } from './definitions/daemon.js';
+import { addDrillCommand } from './definitions/drill.js';
 import { addHistoryCommands } from './definitions/history.js';
 import { addInvestigateCommands } from './definitions/investigate.js';
 import { addOutputsCommands } from './definitions/outputs.js';
@@ -26,6 +27,7 @@ export function program(): Command {
   addTriageCommands(spoor);
   addHistoryCommands(spoor);
   addInvestigateCommands(spoor);
+  addDrillCommand(spoor);
   addBackupCommands(spoor);
   return spoor;
 }

@@ -8,6 +8,7 @@ import type { StateRow, Table } from '../../model/state.js';
 import { auditEntriesOf } from './control/control-audit.js';
 import { CorrelationState } from './correlate/correlation-state.js';
 import { SignalQueue } from './correlate/signal-queue.js';
+import { DrillVerdicts } from './drill/drill-verdicts.js';
 import { StatefulStage } from './state/stage.js';
 
 const MAX_SHARDS = 10_000;
@@ -27,6 +28,7 @@ export class CorrelateStage extends StatefulStage {
   readonly verdicts: CorrelationState;
   /** The reports that wait for `release`. */
   readonly queue: SignalQueue;
+  readonly drills: DrillVerdicts;
   private readonly lastReports: Table<{ shard: string; entry: number }>;
   private alerts: Alert[] = [];
 
@@ -34,6 +36,7 @@ export class CorrelateStage extends StatefulStage {
     super('correlate', settings, saved);
     this.lastReports = this.tables.open('shard-marks', MAX_SHARDS);
     this.queue = new SignalQueue(this.tables);
+    this.drills = new DrillVerdicts(this.tables);
     this.verdicts = new CorrelationState(this.tables, this.config, detectors);
   }
 
@@ -49,7 +52,9 @@ export class CorrelateStage extends StatefulStage {
   /** Takes the signals of one event. */
   takeSignals(signals: readonly Signal[], { store, at }: ReleaseTime): void {
     this.ageClock.observe(store, at);
-    this.alerts.push(...this.verdicts.take(signals));
+    const [first] = signals;
+    if (first?.type === 'drill') this.alerts.push(...this.drills.take(first, this.settings, this.verdicts.silences()));
+    else this.alerts.push(...this.verdicts.take(signals));
   }
 
   /** Queues a report from a shard in another process. The caller must drop repeats, using `lastEntryOf`. */

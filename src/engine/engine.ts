@@ -1,6 +1,7 @@
 import { DETECTORS } from '../../detectors/detectors.js';
 import type { Act } from '../../model/act.js';
 import type { AnyDetector, Coverage } from '../../model/detector.js';
+import type { DrillTrail } from '../../model/drill.js';
 import type { Event } from '../../model/event.js';
 import type { FeedWarning } from '../../model/feed-warning.js';
 import type { GrantType } from '../../model/grant.js';
@@ -62,6 +63,11 @@ export class Engine {
   /** @internal The last entry's events that were second copies, as when CloudTrail gives a call to two accounts. */
   get lastRepeats(): readonly Event[] {
     return this.shard.lastRepeats;
+  }
+
+  /** @internal */
+  drillTrail(id: string): DrillTrail {
+    return { sighting: this.shard.drills.sighting(id), verdict: this.correlate.drills.get(id) };
   }
 
   /** Returns false, and changes nothing, if the entry was taken before. */

@@ -9,13 +9,17 @@ import type { ControlEntry, EventsEntry, JournalEntry, TickEntry } from '../../m
 import { type Settings, storeSettings } from '../../model/settings.js';
 import type { ReleaseTime, Signal } from '../../model/signal.js';
 import type { StateChange, StateRow } from '../../model/state.js';
+import type { Registration } from '../../model/synthetic.js';
 import { MINUTE_MS } from '../../model/time.js';
 import { ControlState } from './control/control-state.js';
 import { warnOfClock, warnOfFuture } from './control/warnings/clock-warnings.js';
-import type { Partition } from './partition.js';
+import { DrillBoards } from './drill/drill-boards.js';
+import { judgeBoard } from './drill/judge-board.js';
+import { isHomeOf, type Partition } from './partition.js';
 import { Deduplicator } from './shard/deduplicator.js';
 import { EventProcessor, type PlaceStop } from './shard/event-processor.js';
 import { LateStores } from './shard/late/late-stores.js';
+import type { LogOrder } from './shard/late/log-order.js';
 import type { ReorderBuffer } from './shard/ordering/reorder-buffer.js';
 import { ReorderBuffers } from './shard/ordering/reorder-buffers.js';
 import { SharedActions } from './shard/shared-actions.js';
@@ -46,12 +50,14 @@ export interface ShardStageOptions {
 export class ShardStage extends StatefulStage {
   /** The last entry's events that were second copies of an action. They are not counted. */
   lastRepeats: readonly Event[] = NO_EVENTS;
+  readonly drills: DrillBoards;
   private readonly duplicates: Deduplicator;
   private readonly sharedActions: SharedActions;
   private readonly synthetic: SyntheticRequests;
   private readonly control: ControlState;
   private readonly buffers: ReorderBuffers<QueueItem>;
   private readonly lateStores: LateStores;
+  private readonly order: LogOrder;
   private readonly processor: EventProcessor;
 
   constructor(
@@ -63,6 +69,8 @@ export class ShardStage extends StatefulStage {
     this.duplicates = new Deduplicator(this.tables);
     this.sharedActions = new SharedActions(this.tables);
     this.synthetic = new SyntheticRequests(this.tables);
+    const { partition } = options;
+    this.drills = new DrillBoards(this.tables, (event) => !partition || isHomeOf(event, partition));
     this.control = new ControlState(this.tables, () => this.settings);
     this.buffers = new ReorderBuffers<QueueItem>(this.tables, {
       witness: () => this.control.feedTime,
@@ -73,13 +81,14 @@ export class ShardStage extends StatefulStage {
       },
     });
     this.lateStores = new LateStores(this.tables);
+    this.order = {
+      comesInBatches: (store) => !this.keepsOrder(store),
+      mayBeLate: (store) => this.lateStores.has(store) || this.isKnownToBeLate(store),
+      isDelayed: (store) => this.lateStores.waitOf(store) > 0,
+    };
     this.processor = new EventProcessor(this.tables, this.config, this.control, options.detectors ?? DETECTORS, {
       ...options,
-      order: {
-        comesInBatches: (store) => !this.keepsOrder(store),
-        mayBeLate: (store) => this.lateStores.has(store) || this.isKnownToBeLate(store),
-        isDelayed: (store) => this.lateStores.waitOf(store) > 0,
-      },
+      order: this.order,
     });
   }
 
@@ -94,7 +103,7 @@ export class ShardStage extends StatefulStage {
       this.takeControl(entry);
       warnOfFuture(this.control.warnings, entry);
     } else if (entry.kind === 'tick') this.tick(entry);
-    else if (entry.kind === 'registration') return this.synthetic.register(entry.registration);
+    else if (entry.kind === 'registration') return this.register(entry.registration);
     else if (entry.kind === 'settings') this.configure(entry.settings);
     return true;
   }
@@ -165,7 +174,9 @@ export class ShardStage extends StatefulStage {
   private takeEvent(event: Event, latenessMs: number): void {
     const buffer = this.buffers.of(event.store);
     buffer.state.latenessMs = Math.max(buffer.state.latenessMs, latenessMs);
-    if (!buffer.addEvent(this.synthetic.mark(event), this.latenessOf(buffer))) this.takeLate(event, buffer);
+    const marked = this.synthetic.mark(event);
+    this.drills.noteParsed(marked);
+    if (!buffer.addEvent(marked, this.latenessOf(buffer))) this.takeLate(event, buffer);
     this.release(buffer);
   }
 
@@ -179,6 +190,12 @@ export class ShardStage extends StatefulStage {
   private isKnownToBeLate(store: string): boolean {
     const buffer = this.buffers.of(store);
     return Math.max(buffer.state.latenessMs, this.latenessOf(buffer)) > MAX_ORDERED_LATENESS_MS;
+  }
+
+  private register(registration: Registration): boolean {
+    const isNew = this.synthetic.register(registration);
+    if (isNew) this.drills.register(registration);
+    return isNew;
   }
 
   private configure(settings: Settings): void {
@@ -249,12 +266,20 @@ export class ShardStage extends StatefulStage {
     now < (this.control.claimDeadline(this.sharedActions.bestOf(item)) ?? now);
 
   private readonly process = (item: QueueItem, now: number): void => {
-    if (isSynthetic(item)) {
-      this.options.onSynthetic?.(item);
-      return;
-    }
     const { store, time } = item;
-    const signals = this.processor.process('op' in item ? this.sharedActions.settle(item) : item, now);
+    const signals = isSynthetic(item)
+      ? this.processSynthetic(item, now)
+      : this.processor.process('op' in item ? this.sharedActions.settle(item) : item, now);
     if (signals) this.options.send(signals, { store, at: time + this.latenessOf(this.buffers.of(store)) });
   };
+
+  /** It is nobody's act. If it completes a drill's board, that board is judged by itself. */
+  private processSynthetic(event: SyntheticEvent, now: number): Signal[] | undefined {
+    this.options.onSynthetic?.(event);
+    const board = this.drills.takeDue(event);
+    if (!board) return undefined;
+    const { settings, control, order } = this;
+    const judged = judgeBoard(board.events, { settings, control, order, now });
+    return [{ type: 'drill', id: event.registration.id, store: event.store, page: board.page, ...judged }];
+  }
 }

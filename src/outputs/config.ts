@@ -24,6 +24,7 @@ const routeSchema = z.strictObject({
     .optional()
     .describe('If false, no incidents that were already in a log at its first reading.'),
   incidents: z.boolean().optional().describe('If false, no incidents.'),
+  drills: z.boolean().optional().describe('If false, no alerts of drills, which then prove nothing about this output.'),
   health: z.boolean().optional().describe('If true, every health alert; if false, none. Else the other keys decide.'),
 });
 export type OutputRoute = z.output<typeof routeSchema>;

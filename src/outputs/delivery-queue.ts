@@ -3,6 +3,7 @@ import { backoffMs } from '../../model/backoff.js';
 import { messageOf } from '../../model/errors.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../model/time.js';
 import { Notifier } from '../util/notifier.js';
+import { isOnlyChecked } from './drill-deliveries.js';
 import { type Message, priorityOf } from './message.js';
 import type { DeliveryResult, Output } from './output.js';
 
@@ -13,6 +14,7 @@ const RETRY_FOR_MS = DAY_MS;
 /** The cap is low, so that a receiver that comes back gets its alerts soon. */
 const BACKOFF = { initialMs: SECOND_MS, maxMs: 15 * SECOND_MS };
 const MAX_RETRY_AFTER_MS = HOUR_MS;
+const UNCHECKED = Promise.resolve<DeliveryResult>({ result: 'refused', reason: 'it cannot be tried without paging' });
 
 export interface DeliveryQueueStatus {
   pending: number;
@@ -26,7 +28,7 @@ export interface DeliveryQueueStatus {
 
 /** The saved state that a delivery queue reads and updates. The outbox implements it. */
 export interface DeliveryStore {
-  markSent(message: Message): Promise<void>;
+  markSent(message: Message, wasChecked: boolean): Promise<void>;
   giveUp(messages: Message[], reason: string): Promise<void>;
   lastDelivered(message: Message): Message | undefined;
   openMessages(): Message[];
@@ -128,11 +130,16 @@ export class DeliveryQueue {
     const begunAt = Date.now();
     const previous = this.store.lastDelivered(message);
     for (let attempt = 1, refusals = 0; ; attempt++) {
-      const delivery = await this.refuseOnThrow(() => this.output.send(message, this.closeDeadline.signal, previous));
+      const { output } = this;
+      const { signal } = this.closeDeadline;
+      const isChecked = isOnlyChecked(output, message);
+      const delivery = await this.refuseOnThrow(() =>
+        isChecked ? (output.probe?.(signal) ?? UNCHECKED) : output.send(message, signal, previous),
+      );
       if (delivery.result === 'sent') {
         this.failing = undefined;
         this.counts.sent++;
-        await this.store.markSent(message);
+        await this.store.markSent(message, isChecked);
         break;
       }
       this.failing = delivery.reason;

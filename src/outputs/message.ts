@@ -1,3 +1,4 @@
+import type { DrillMarks } from '../../model/drill.js';
 import type { IncidentRecord } from '../../model/records.js';
 import { rankOf, SEVERITIES, type Severity } from '../../model/severity.js';
 
@@ -10,7 +11,7 @@ export interface Message {
   data: { severity: Severity; [field: string]: unknown };
 }
 
-export type IncidentData = IncidentRecord & { historical?: true; test?: true };
+export type IncidentData = IncidentRecord & { historical?: true } & Partial<DrillMarks>;
 
 export interface HealthData {
   severity: Severity;
@@ -45,6 +46,11 @@ export function isEnding({ type }: Message): boolean {
 /** A notice reports a single moment, so no ending follows it. */
 export function isNotice({ type }: Message): boolean {
   return type === 'health.rebuilt' || type === 'health.test';
+}
+
+/** Whether it is about a drill that was not asked to page anyone. */
+export function isQuietDrill({ data }: Message): boolean {
+  return data.drill !== undefined && data.page === undefined;
 }
 
 export function storesOf(message: Message): string[] {

@@ -1,9 +1,11 @@
 import type { Logger } from 'pino';
+import type { DrillDelivery } from '../../model/drill.js';
 import type { StateChange, StateRow } from '../../model/state.js';
-import { toIso } from '../../model/time.js';
+import { MINUTE_MS, toIso } from '../../model/time.js';
 import { type StateStore, tableOf } from '../adapters/state-store.js';
 import { deliveryKey } from './delivery.js';
 import { DeliveryQueue, type DeliveryQueueStatus, type DeliveryStore } from './delivery-queue.js';
+import { DrillDeliveries, isOnlyChecked, isPagingDrill } from './drill-deliveries.js';
 import {
   describeFailures,
   type FailedDelivery,
@@ -21,6 +23,8 @@ import { isRouted } from './route.js';
 import type { SavedMap } from './saved-map.js';
 
 const REMOVED = 'its output was removed from the config';
+/** Long enough for a phone to ring, and for Alertmanager's default group_wait of 30 seconds. */
+export const PAGE_HOLD_MS = MINUTE_MS;
 
 export interface StagedMessages {
   /** To be committed together with whatever caused the messages. */
@@ -49,6 +53,9 @@ export class Outbox {
   private readonly queues = new Map<string, DeliveryQueue>();
   private readonly subjects: OpenSubjects;
   private readonly failures: SavedMap<FailedRow>;
+  private readonly drills: DrillDeliveries;
+  /** The endings of drills that page. They are saved as pending, so a restart sends them. */
+  private readonly held = new Map<NodeJS.Timeout, PendingRow>();
   private restored: PendingRow[];
   private order: number;
 
@@ -62,6 +69,7 @@ export class Outbox {
       (a, b) => a.order - b.order,
     );
     this.subjects = new OpenSubjects(own, () => ++this.order);
+    this.drills = new DrillDeliveries(own, () => ++this.order);
     this.failures = loadFailures(own);
   }
 
@@ -84,17 +92,36 @@ export class Outbox {
 
   stage(messages: Message[]): StagedMessages {
     const pending: PendingRow[] = [];
+    const held: PendingRow[] = [];
     const changes: StateChange[] = [];
     for (const message of messages) {
-      for (const [output, queue] of this.queues) {
-        if (!isRouted(message, queue.output.route, this.subjects.isOpenAt(output, message))) continue;
-        pending.push({ output, message });
-        changes.push(this.pendingRow(output, message), ...this.subjects.markQueued(output, message));
+      const routes = [...this.queues].map(([name, { output }]): [string, Output, boolean] => [
+        name,
+        output,
+        isRouted(message, output.route, this.subjects.isOpenAt(name, message)),
+      ]);
+      for (const [name, output, isTaken] of routes) {
+        // A check opens nothing at the receiver, so there is nothing to end.
+        const isChecked = isOnlyChecked(output, message);
+        if (!isTaken || (isChecked && isEnding(message))) continue;
+        const isHeld = isEnding(message) && isPagingDrill(output, message);
+        (isHeld ? held : pending).push({ output: name, message });
+        changes.push(this.pendingRow(name, message), ...(isChecked ? [] : this.subjects.markQueued(name, message)));
       }
+      changes.push(...this.drills.markQueued(message, routes));
       if (isEnding(message))
         changes.push(...this.subjects.endAtRemovedOutputs(message, (name) => this.queues.has(name)));
     }
-    return { changes, release: () => this.enqueue(pending) };
+    const release = (): void => {
+      this.enqueue(pending);
+      for (const row of held) this.hold(row);
+    };
+    return { changes, release };
+  }
+
+  /** How far a drill's alert has got at each output; undefined before it is staged. */
+  drillDeliveries(drill: string): DrillDelivery[] | undefined {
+    return this.drills.get(drill);
   }
 
   status(): Record<string, OutputStatus> {
@@ -150,16 +177,19 @@ export class Outbox {
 
   /** Sends what the receivers accept within the timeout. The rest stays saved for the next start. */
   async close(timeoutMs: number): Promise<void> {
+    for (const timer of this.held.keys()) clearTimeout(timer);
+    this.enqueue([...this.held.values()]);
     await Promise.allSettled([...this.queues.values()].map((queue) => queue.close(timeoutMs)));
   }
 
   private openQueue(name: string, output: Output, pending: Message[]): void {
     const store: DeliveryStore = {
-      markSent: (message) => {
-        const isRefreshed = this.queues.get(name)?.output.refresh !== undefined;
+      markSent: (message, wasChecked) => {
+        const isRefreshed = !wasChecked && this.queues.get(name)?.output.refresh !== undefined;
         return this.commit([
           deletionOf(name, message),
           ...(isRefreshed ? this.subjects.markDelivered(name, message) : []),
+          ...this.drills.markSent(name, message, wasChecked),
         ]);
       },
       giveUp: (messages, reason) => this.giveUp(name, messages, reason),
@@ -193,6 +223,14 @@ export class Outbox {
     return { ...deletionOf(output, message), value: { output, order: ++this.order, message } };
   }
 
+  private hold(row: PendingRow): void {
+    const timer = setTimeout(() => {
+      this.held.delete(timer);
+      this.enqueue([row]);
+    }, PAGE_HOLD_MS);
+    this.held.set(timer, row);
+  }
+
   private enqueue(pending: PendingRow[]): void {
     for (const [output, messages] of byOutput(pending)) {
       (this.queues.get(output)?.add(messages) ?? this.giveUp(output, messages, REMOVED)).catch(this.options.onFailure);
@@ -207,6 +245,7 @@ export class Outbox {
     const changes = messages.flatMap((message) => [
       deletionOf(output, message),
       ...this.failures.set(deliveryKey(output, message.id), { output, order: ++this.order, message, reason, failedAt }),
+      ...this.drills.markFailed(output, message, reason),
     ]);
     await this.commit(changes);
   }

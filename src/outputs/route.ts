@@ -12,6 +12,7 @@ function matches(message: Message, route: OutputRoute): boolean {
   const incident = incidentDataOf(message);
   if (!incident && route.health !== undefined) return route.health;
   if (incident && (route.incidents === false || (incident.historical && route.historical === false))) return false;
+  if (incident?.drill !== undefined && route.drills === false) return false;
   return (
     isAtLeast(message.data.severity, route.severity ?? 'info') &&
     overlaps(route.stores, storesOf(message)) &&

@@ -56,6 +56,7 @@ export async function davServer(rules: string) {
   onTestFinished(() => server.stop());
   return {
     ...site,
+    origin,
     accessLog: join(folder, 'access.log'),
     async change(rules: string) {
       await server.stop();

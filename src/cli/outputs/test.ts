@@ -1,18 +1,17 @@
 import { UserError } from '../../../model/errors.js';
 import { escapeControls } from '../../../model/escape.js';
 import type { Severity } from '../../../model/severity.js';
-import { durationSchema, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../model/time.js';
+import { durationSchema, HOUR_MS, SECOND_MS } from '../../../model/time.js';
 import { counted, formatSpan } from '../../../model/wording.js';
 import { loadDaemonConfig } from '../../config/config.js';
 import type { Message } from '../../outputs/message.js';
+import { PAGE_HOLD_MS } from '../../outputs/outbox.js';
 import type { Output } from '../../outputs/output.js';
 import { createOutputs } from '../../outputs/outputs.js';
 import { incidentTestMessages } from '../../outputs/test-messages.js';
 import { consoleAddress } from '../../server/api/console-address.js';
 import { Notifier } from '../../util/notifier.js';
 
-/** Long enough for a phone to ring, and for Alertmanager's default group_wait of 30 seconds. */
-const PAGE_HOLD_MS = MINUTE_MS;
 const SIGNALS = ['SIGINT', 'SIGTERM'];
 
 interface OutputTestFlags {

@@ -79,7 +79,7 @@ export class CorrelationState {
     for (const signal of signals) {
       if (signal.type === 'verdict') this.takeVerdict(signal);
       else if (signal.type === 'teardown') this.takeTeardown(signal);
-      else this.correlators.get(signal.detector)?.onHint?.(signal.hint);
+      else if (signal.type === 'hint') this.correlators.get(signal.detector)?.onHint?.(signal.hint);
     }
     // Iterating a Map also visits entries added meanwhile, so findings that a correlator raises here are seen too.
     for (const [finding] of this.changed) for (const each of this.correlators.values()) each.onFinding?.(finding);

@@ -35,11 +35,14 @@ const HEALTH_ADVICE: Partial<Record<string, string>> = {
   uncollected: 'Start the collector, or look in its log for why it ended.',
   stalled: 'Check that the workers run, and that they reach Kafka and Redis.',
   rebuilt: 'Make Redis keep its data on disk, and make the lost tokens again.',
+  drill: 'Mend the stage that is named above, and run "spoor drill" again. This ends when a drill passes.',
   faulty: "Report this as a fault in spoor, with the store's faults from the status.",
 };
 
 /** What an incident means, in words that need no knowledge of spoor. */
-export function meaningOf({ detectors, signs, test }: IncidentData, type: string): string {
+export function meaningOf({ detectors, signs, test, drill }: IncidentData, type: string): string {
+  if (drill)
+    return 'This is a drill: spoor itself wrote these notes, to show that a board would alert. Nothing is wrong.';
   if (test) return 'This is a made-up incident from "spoor outputs test". Nothing is wrong.';
   if (type === 'incident.returned') return 'A place where separate runs passed messages was torn down, and is back.';
   if (signs.includes('tool-protocol') && signs.every((sign) => TOOL_SIGNS.includes(sign))) {

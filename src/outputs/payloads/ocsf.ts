@@ -120,7 +120,7 @@ export function ocsfFinding(message: Message, publicUrl: string | undefined): ob
       src_url: consoleUrlOf(message, publicUrl),
       ...info,
     },
-    unmapped: { ...unmapped, test: message.data.test },
+    unmapped: { ...unmapped, test: message.data.test, drill: incident?.drill },
     ...details,
   };
 }

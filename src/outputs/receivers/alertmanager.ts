@@ -37,7 +37,11 @@ const DATE_MARGIN_MS = 2 * SECOND_MS;
 function labelsOf(message: Message): object {
   const [store] = storesOf(message).map(defang);
   const about = incidentDataOf(message)
-    ? { alertname: 'SpoorIncident', incident: subjectIdOf(message) }
+    ? {
+        alertname: 'SpoorIncident',
+        incident: subjectIdOf(message),
+        ...(message.data.drill !== undefined && { drill: 'true' }),
+      }
     : { alertname: 'SpoorHealth', problem: healthDataOf(message).problem, alert: subjectIdOf(message) };
   return { ...about, severity: message.data.severity, store };
 }

@@ -51,6 +51,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     submit: (...entries) => transport.send({ entries }),
     grants: async (type, now) => engine.grants(type, now),
     register: (registration) => transport.send({ entries: [{ kind: 'registration', registration }] }),
+    drillTrail: async (id) => ({ ...engine.drillTrail(id), deliveries: outbox.drillDeliveries(id) }),
     deliveries: {
       pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),

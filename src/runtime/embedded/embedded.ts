@@ -9,6 +9,7 @@ import { Engine } from '../../engine/engine.js';
 import { Outbox } from '../../outputs/outbox.js';
 import { createOutputs } from '../../outputs/outputs.js';
 import type { Backend, SessionTable, TokenTable } from '../../server/api/backend.js';
+import { drillTable } from '../../server/api/drills.js';
 import type { IngestHandler } from '../../server/api/ingest-handler.js';
 import { journalEntriesIn } from '../shared/commit/commit.js';
 import { Totals } from '../shared/commit/totals.js';
@@ -17,6 +18,7 @@ import { ensureAdmin } from '../shared/grants.js';
 import { BudgetCheck } from '../shared/health/budget-check.js';
 import { clockChecks } from '../shared/health/clock-checks.js';
 import { doubtCheck } from '../shared/health/doubt-check.js';
+import { drillChecks } from '../shared/health/drill-checks.js';
 import { EngineChecks } from '../shared/health/engine-checks.js';
 import { feedChecks } from '../shared/health/feed-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../shared/health/health-monitor.js';
@@ -104,7 +106,8 @@ export class Embedded implements Runtime {
     const budgetCheck = new BudgetCheck();
     const sourceChecks = new SourceChecks();
     const engineChecks = new EngineChecks(engine.coverage(), Date.now());
-    const checkHealth = (): Promise<void> => {
+    const checkHealth = async (): Promise<void> => {
+      const drills = await drillTable(this.backend).load();
       const [config, now] = [host.config(), Date.now()];
       const coverage = engine.storeCounts();
       const warnings = engine.feedWarnings(coverage);
@@ -115,6 +118,7 @@ export class Embedded implements Runtime {
         reloadCheck(host.reloadFailure()),
         doubtCheck(coverage, config),
         ...clockChecks(warnings, now),
+        ...drillChecks(drills, config, now),
         ...feedChecks(warnings, config, now),
       ];
       return this.health.update(checks, now);

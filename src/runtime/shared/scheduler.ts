@@ -2,12 +2,19 @@ import { createTask, type ScheduledTask } from 'node-cron';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
-import type { RecordTable } from '../../server/api/backend.js';
+import type { Config } from '../../config/config.js';
+import type { Backend, RecordTable } from '../../server/api/backend.js';
 
 const LEASE_MS = 30 * SECOND_MS;
 const RETRY_MS = 30 * SECOND_MS;
 /** A timer may fire a little before its time. */
 const EARLY_MS = 250;
+
+export interface JobContext {
+  config: Config;
+  backend: Backend;
+  log: Logger;
+}
 
 export interface Job {
   /** Such as `probe dav`. Processes that have a job of one name share it. */

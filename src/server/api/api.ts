@@ -14,6 +14,7 @@ import type { IngestHandler } from './ingest-handler.js';
 import type { Api, ApiPlugin } from './plugin.js';
 import { bulkRoutes } from './routes/bulk.js';
 import { deliveryRoutes } from './routes/deliveries.js';
+import { drillRoutes } from './routes/drills.js';
 import { eventRoutes } from './routes/events.js';
 import { grantRoutes } from './routes/grants.js';
 import { healthRoutes } from './routes/health.js';
@@ -83,6 +84,7 @@ export function createApi(options: ApiOptions): FastifyInstance {
       for (const add of [incidentRoutes, storeRoutes, eventRoutes, registrationRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
       bulkRoutes(scope, { backend, ingestHandler, now });
+      drillRoutes(scope, { backend, ingestHandler, now });
       grantRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
       sessionRoutes(scope, { backend, ingestHandler, now }, sessions);

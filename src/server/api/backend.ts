@@ -1,3 +1,4 @@
+import type { DrillTrail } from '../../../model/drill.js';
 import type { GrantType } from '../../../model/grant.js';
 import type { GrantRecord } from '../../../model/grant-schema.js';
 import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
@@ -85,6 +86,8 @@ export interface Backend {
   register?(registration: Registration): Promise<void>;
   /** A store's `access` in the config in force. Absent if the logs are finished. */
   accessOf?(store: string): AccessConfig | undefined;
+  /** How far a registered drill has got. Absent if the logs are finished. */
+  drillTrail?(id: string): Promise<DrillTrail>;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

@@ -20,7 +20,7 @@ function whoMay(method: string, path: string) {
   if (/^\/api\/v1\/stores\/\{name\}\/(probes|leftovers)/.test(path)) return ['admin'];
   if (path === '/api/v1/control' || path === '/api/v1/stops/{id}') return ['control', 'admin'];
   if (/^\/api\/v1\/(tokens|sessions)/.test(path)) return ['admin'];
-  if (path === '/api/v1/registrations') return ['admin'];
+  if (path === '/api/v1/registrations' || path.includes('/drills')) return ['admin'];
   return method === 'GET' ? ['read', 'triage', 'admin'] : ['triage', 'admin'];
 }
 

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { runtimeSuite } from '../../runtime/shared/runtime-suite.js';
 import { boardLines, ordinaryLines, START } from '../../support/board-log.js';
-import { folderWith } from '../../support/cli.js';
-import { configure } from '../../support/daemon.js';
+import { folderWith, spoor } from '../../support/cli.js';
+import { ADMIN_TOKEN, configure } from '../../support/daemon.js';
 import { eventually, launch, type Member } from '../../support/member.js';
 import { startProvider } from '../../support/oidc-provider.js';
+import { startReceiver } from '../../support/receiver.js';
+import { davServer } from '../dav-server.js';
 import { newPrefix } from '../redis/support.js';
 import { startKafka } from '../support/kafka.js';
 import { startRedis } from '../support/redis.js';
@@ -125,5 +127,27 @@ describe('a cluster', { timeout: 300_000 }, () => {
     expect([await statusOf(second, '/healthz'), await statusOf(second, '/readyz')]).toEqual([200, 503]);
     await Promise.all([redis.start(), kafka.start()]);
     expect(await taken(second, 20)).toBe(20);
+  });
+});
+
+describe('a drill', { timeout: 300_000 }, () => {
+  it('passes, and a failure is a health problem', async () => {
+    const nginx = await davServer('dav_methods PUT DELETE MKCOL; dav_ext_methods PROPFIND;');
+    const receiver = await startReceiver();
+    const cwd = folderWith();
+    const dav = { sources: [{ file: nginx.accessLog }], access: { url: nginx.origin, drill: '/drill/' } };
+    configure(cwd, { ...config(), stores: { dav }, outputs: [{ webhook: receiver.url }] });
+    const member = launch(cwd);
+    await eventually(() => member.isReady());
+    const env = { SPOOR_URL: member.last('listening').url, SPOOR_ADMIN_TOKEN: ADMIN_TOKEN };
+    const drill = () => spoor(['drill', '-c', 'spoor.yaml', 'dav'], { cwd, env });
+
+    expect(await drill()).toMatchObject({ status: 0, stdout: expect.stringMatching(/ok +output:webhook/) });
+    expect(receiver.of('incident.').map(({ body }) => body.type)).toEqual(['incident.opened', 'incident.resolved']);
+    expect([(await member.get('/incidents')).items, (await member.get('/surfaces')).items]).toEqual([[], []]);
+    await nginx.change('');
+    expect((await drill()).status).toBe(1);
+    await eventually(() => receiver.of('health.drill').length > 0);
+    expect((await member.get('/stores/dav')).drill.lastPassedAt).toEqual(expect.any(String));
   });
 });

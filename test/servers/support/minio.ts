@@ -10,8 +10,8 @@ export { MINIO_CREDENTIALS };
  * A real MinIO on loopback, with an empty disk and a client for it. `env` can turn on its audit webhook, say. `stop`
  * ends it for good; `service` takes it away and brings it back.
  */
-export async function startMinio(env: Record<string, string> = {}) {
-  const port = await freePort();
+export async function startMinio(env: Record<string, string> = {}, givenPort?: number) {
+  const port = givenPort ?? (await freePort());
   const endpoint = `http://127.0.0.1:${port}`;
   const service = await startService('minio', (folder) => minio({ folder, port, env }));
   const client = new S3Client({

@@ -8,6 +8,8 @@ import type { CorrelateStage } from '../../../engine/correlate-stage.js';
 import type { Message } from '../../../outputs/message.js';
 import { Outbox } from '../../../outputs/outbox.js';
 import { createOutputs } from '../../../outputs/outputs.js';
+import { DRILL_RECORDS, type DrillsRow } from '../../../server/api/drills.js';
+import { drillChecks } from '../../shared/health/drill-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../../shared/health/health-monitor.js';
 import { healthAlertId } from '../../shared/health/problem-tracker.js';
 import { reloadCheck } from '../../shared/health/reload-check.js';
@@ -75,6 +77,8 @@ export class AlertDispatcher {
     const [reloadFailure] = (await services.shared.reloadFailures.all()).values();
     const dropped = stage.dropped();
     const checks = [...this.checks.run(snapshot, services.config(), Date.now(), dropped), reloadCheck(reloadFailure)];
+    const drills = await services.redis.shared<DrillsRow>(`records.${DRILL_RECORDS}`).all();
+    checks.push(...drillChecks([...drills.values()], services.config(), Date.now()));
     await health.update(checks, Date.now());
     const report = { outputs: outbox.status(), problems: health.problems(), size: stage.size, dropped };
     await services.shared.correlate.set('', report);

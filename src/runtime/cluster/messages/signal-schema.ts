@@ -17,6 +17,7 @@ const outline = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('teardown'), ...place, findings: z.array(z.string()) }),
   z.object({ type: z.literal('hint'), detector: z.string() }),
+  z.object({ type: z.literal('drill'), id: z.string(), store: z.string(), batches: z.array(z.array(z.object({}))) }),
 ]);
 
 /** Only shards write signals, and hints differ by detector, so only the outline is checked and all fields are kept. */

@@ -26,6 +26,7 @@ import type { OutboxCommand, SignalsMessage } from '../messages/message-schemas.
 import type { Services } from '../services.js';
 import { mergeByKey, readClusterSnapshot } from '../state/cluster-snapshot.js';
 import { CorrelationReader } from '../state/correlation-reader.js';
+import { readDrillTrail } from '../state/read-drill.js';
 import { readGrants } from '../state/read-grants.js';
 
 const ANSWER_TIMEOUT_MS = 20 * SECOND_MS;
@@ -90,6 +91,7 @@ export function clusterBackend(
     accessOf: (store) => services().config().stores[store]?.access,
     records: (kind) => sharedRecords(services(), kind),
     register: (registration) => sendToShards(services(), { kind: 'registration', registration }),
+    drillTrail: async (id) => or503(readDrillTrail(services(), id)),
     deliveries: {
       pending: async () => {
         const outbox = services().redis.reader(CORRELATE_JOURNAL).table<PendingRow>('daemon', PENDING_TABLE);

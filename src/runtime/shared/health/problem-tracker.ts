@@ -22,6 +22,7 @@ type ProblemKind =
   | 'overfull'
   | 'uncollected'
   | 'stalled'
+  | 'drill'
   | 'reload'
   | 'undelivered';
 
@@ -128,6 +129,7 @@ export function healthAlertId(key: string, now: number): string {
 
 function subject({ problem, store, source }: Pick<HealthCheck, 'problem' | 'store' | 'source'>): string {
   if (problem === 'unjudged' || problem === 'overfull') return 'Detection';
+  if (problem === 'drill') return `The drill of ${store}`;
   if (problem === 'reload') return 'The config';
   if (problem === 'stalled') return 'The cluster';
   if (problem === 'undelivered') return `The output ${source}`;

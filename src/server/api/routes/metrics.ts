@@ -5,6 +5,7 @@ import { STATUSES } from '../../../../model/records.js';
 import { SEVERITIES } from '../../../../model/severity.js';
 import { parseIso, SECOND_MS } from '../../../../model/time.js';
 import type { Backend, IncidentView } from '../backend.js';
+import { drillTable } from '../drills.js';
 import { type Api, requires } from '../plugin.js';
 import type { Status } from '../schemas/status.js';
 
@@ -97,6 +98,13 @@ function addIncidentMetrics(registry: Registry, view: IncidentView): void {
   addMetric(registry, 'silences', 'Silences in force.', [[{}, silences.length]]);
 }
 
+async function addDrillMetrics(registry: Registry, backend: Backend): Promise<void> {
+  const passes = (await drillTable(backend).load()).map(
+    ({ id: store, lastPassedAt }): MetricSample => [{ store }, lastPassedAt ? parseIso(lastPassedAt) / SECOND_MS : 0],
+  );
+  addMetric(registry, 'last_drill_pass_timestamp_seconds', 'When a drill last passed; 0 if all have failed.', passes);
+}
+
 let processRegistry: Registry | undefined;
 
 /** Adds GET /metrics, and counts requests to routes added later. Other metrics are read from the backend per scrape. */
@@ -130,6 +138,7 @@ export function metricsRoute(api: Api, backend: Backend | undefined): void {
         const status = await backend.status();
         addIngestMetrics(registry, status);
         addSystemMetrics(registry, status);
+        await addDrillMetrics(registry, backend);
         addIncidentMetrics(registry, await backend.incidentView());
       }
       return reply.type(registry.contentType).send(await registry.metrics());

@@ -3,6 +3,7 @@ import { type SurfaceRecord, surfaceRecordSchema } from '../../../../model/recor
 import { surfaceSearchTexts } from '../../../../model/surface-wording.js';
 import { listed } from '../../../../model/wording.js';
 import type { Backend } from '../backend.js';
+import { drillTable } from '../drills.js';
 import { matchesFilter, matchesSearch } from '../http/filters.js';
 import { HttpError, orNotFound } from '../http/http-error.js';
 import { paginate, sortableNumber } from '../http/pagination.js';
@@ -25,6 +26,7 @@ export async function assertStoresExist(backend: Backend, uses: readonly { store
 
 async function storeRecords(backend: Backend): Promise<StoreRecord[]> {
   const [{ stores, problems }, coverages] = await Promise.all([backend.status(), backend.coverage()]);
+  const drills = new Map((await drillTable(backend).load()).map(({ id, ...drill }) => [id, drill]));
   const coverageSchema = storeRecordSchema.shape.coverage;
   return Object.entries(stores).map(([name, status]) => {
     const coverage = coverages.find(({ store }) => store === name);
@@ -33,6 +35,7 @@ async function storeRecords(backend: Backend): Promise<StoreRecord[]> {
       ...status,
       problems: problems.filter(({ store }) => store === name),
       coverage: coverageSchema.parse(coverage ?? null),
+      drill: drills.get(name),
       blindSpots: coverage?.blindSpots ?? [],
     };
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { storeDrillsSchema } from '../../../../model/drill.js';
 import type { FeedWarning } from '../../../../model/feed-warning.js';
 import { IGNORE_REASONS, type IgnoreReason } from '../../../../model/ignored.js';
 import { detectorSchema, isoTime } from '../../../../model/records.js';
@@ -110,6 +111,7 @@ export const storeRecordSchema = storeStatusSchema
       })
       .nullable()
       .describe('What its log and the control feed have shown. Null before its first event.'),
+    drill: storeDrillsSchema.optional().describe('Its last drill, and when one last passed. Left out if it had none.'),
     blindSpots: z.array(
       z.object({
         detector: detectorSchema,
