@@ -92,6 +92,20 @@ export const surfaceRecordSchema = z
     sanctioned: count,
     risk: count.describe('From 0 to 100. It ranks surfaces and is no probability.'),
     reasons: texts,
+    probe: z
+      .object({
+        state: z
+          .enum(['open', 'closed', 'inconclusive'])
+          .describe('`closed` only if every way is, and none is outdated.'),
+        probedAt: isoTime,
+        outdated: z.boolean(),
+        openWays: texts.describe('The ways that were found open, and not found closed since.'),
+        listable: z.boolean().describe('What one of them leaves can be found without knowing its name.'),
+        accepted: z.boolean().describe('The config accepts all of them.'),
+        tornDown: z.boolean().describe('One of them was open under a stop.'),
+      })
+      .optional()
+      .describe('What probes found here. Left out if none has tried this place.'),
   })
   .meta({ id: 'Surface' });
 export type SurfaceRecord = z.output<typeof surfaceRecordSchema>;

@@ -10,8 +10,9 @@ export function accountsOf({ principals, anonymousWrites, morePrincipals }: Surf
 
 /** The texts in which a search of the surfaces looks. */
 export function surfaceSearchTexts(surface: SurfaceRecord): string[] {
-  const { id, store, prefix, verbs } = surface;
-  return [id, `${store}:${prefix}`, ...accountsOf({ ...surface, morePrincipals: undefined }), ...verbs];
+  const { id, store, prefix, verbs, probe } = surface;
+  const probed = probe ? ['probed', probe.state, ...probe.openWays] : [];
+  return [id, `${store}:${prefix}`, ...accountsOf({ ...surface, morePrincipals: undefined }), ...verbs, ...probed];
 }
 
 export function lifetimeInWords({ lifetimeSeconds, removals }: SurfaceRecord): string {

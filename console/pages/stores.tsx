@@ -11,6 +11,7 @@ import { Time, UntrustedText } from '../components/text.js';
 import { capitalised, formatCount } from '../format.js';
 import { PlaceGrants } from '../grants/in-force.js';
 import { StoreDrill } from './store-drill.js';
+import { StoreProbe } from './ways.js';
 
 type SourcesProps = Pick<StoreRecord, 'sources' | 'rejectSamples'>;
 
@@ -165,6 +166,8 @@ function StoreCard({ store, about }: { store: StoreRecord; about: ConsoleInfo | 
       />
       <IgnoredRecords {...store} />
       <Sources {...store} />
+      <h3>Probe</h3>
+      <StoreProbe {...store} />
       <h3>Drill</h3>
       <StoreDrill {...store} />
       <h3>Sanctions, stops and claims</h3>

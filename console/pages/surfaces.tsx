@@ -12,6 +12,7 @@ import { UntrustedText } from '../components/text.js';
 import { capitalised, placeName } from '../format.js';
 import { GrantMarks, PlaceGrants } from '../grants/in-force.js';
 import { hrefOf } from '../route.js';
+import { PlaceWays, ProbeMark } from './ways.js';
 
 /** A surface reaches this risk only with findings that would alert, never by being open to writers alone. */
 const ALERTING_RISK = 45;
@@ -46,10 +47,12 @@ function Accounts({ accounts }: { accounts: string[] }): VNode {
 function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
   const { store, prefix, reasons, verbs, traces } = surface;
   const accounts = accountsOf(surface);
+  const [isOpen, setOpen] = useState(false);
   return (
-    <details>
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
         <UntrustedText>{placeName(surface)}</UntrustedText>
+        <ProbeMark probe={surface.probe} />
         <GrantMarks store={store} prefix={prefix} />
         <span class="quiet reasons">{capitalised(reasons.slice(0, FIRST_REASONS).join('; '))}</span>
       </summary>
@@ -59,10 +62,11 @@ function SurfaceDetails({ surface }: { surface: SurfaceRecord }): VNode {
           ['Written as', accounts.length > 0 ? <Accounts key="accounts" accounts={accounts} /> : undefined],
           ['By', listed(verbs, verbs.length) || undefined],
           ['Traces', traces > 0 ? `${counted(traces, 'write')}: ${claimsInWords(surface)}` : undefined],
-          ['Lifetime', capitalised(lifetimeInWords(surface))],
-          ['Listings', counted(surface.listings, 'request')],
+          ['Lifetime', traces > 0 || !surface.probe ? capitalised(lifetimeInWords(surface)) : undefined],
+          ['Listings', traces > 0 || !surface.probe ? counted(surface.listings, 'request') : undefined],
         ]}
       />
+      {isOpen && surface.probe && <PlaceWays store={store} prefix={prefix} />}
       <PlaceGrants store={store} prefix={prefix} />
       <a href={hrefOf('incidents', undefined, { view: 'all', store, q: prefix })}>Look for incidents here</a>
     </details>
@@ -84,7 +88,8 @@ export function SurfacesPage({ query }: { query: URLSearchParams }): VNode {
   const list = useList<SurfaceRecord>('/surfaces', filters, SLOW_POLL_MS);
   const empty = (
     <Empty title={filters.store || filters.q ? 'No surface matches' : 'No surface yet'}>
-      A place is listed once two actors have written there, or one has picked up what another left.
+      A place is listed once two actors have written there, one has picked up what another left, or a probe has tried
+      it.
     </Empty>
   );
   return (

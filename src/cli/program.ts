@@ -8,6 +8,7 @@ import { addInvestigateCommands } from './definitions/investigate.js';
 import { addOutputsCommands } from './definitions/outputs.js';
 import { addScanCommands } from './definitions/scan.js';
 import { addTriageCommands } from './definitions/triage.js';
+import { addWaysCommand } from './definitions/ways.js';
 
 /**
  * Builds the whole command line from definitions/, where each file declares a group of commands and their flags. A
@@ -25,6 +26,7 @@ export function program(): Command {
   addDaemonCommands(spoor);
   addOutputsCommands(spoor);
   addTriageCommands(spoor);
+  addWaysCommand(spoor);
   addHistoryCommands(spoor);
   addInvestigateCommands(spoor);
   addDrillCommand(spoor);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { SEVERITIES } from '../../../model/severity.js';
-import { repeated } from './flags.js';
+import { addApiClientFlags, repeated } from './flags.js';
 
 const LOGS = '[STORE=]FILE, where FILE may be a folder, s3://BUCKET/PREFIX, or - for standard input';
 const LISTEN = ['--listen <address>', 'serve the console on HOST:PORT (default: a free port of 127.0.0.1)'] as const;
@@ -22,9 +22,9 @@ export function addScanCommands(spoor: Command): void {
     .option(...LISTEN)
     .action(async (logs, options) => (await import('../scan.js')).scan(logs, options));
 
-  addScanFlags(spoor.command('surfaces'))
-    .description('list every place in these logs where actors could meet, the riskiest first')
-    .argument('<logs...>', LOGS)
+  addApiClientFlags(addScanFlags(spoor.command('surfaces')))
+    .description('list every place where actors could meet, the riskiest first')
+    .argument('[logs...]', `${LOGS}. With none, the daemon's inventory, which has what probes found`)
     .option('--search <words>', 'only those with all of these words in their place, accounts or verbs')
     .option('--json', 'print JSON lines')
     .action(async (logs, options) => (await import('../surfaces.js')).surfaces(logs, options));

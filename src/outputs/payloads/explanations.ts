@@ -22,6 +22,11 @@ const HEALTH_ADVICE: Partial<Record<string, string>> = {
   backlog: "Check the daemon's processor and disk, and whether the store's traffic has jumped.",
   unparsed: 'The format of the log may have changed. The status has samples of the rejected lines.',
   blind: 'No detector sees this log. Check that it is the access log, and its format and rules in the config.',
+  open: 'Runs could leave messages here. Close these ways on the server, or list them in access.accept. "spoor ways" has the details.',
+  reopened:
+    'The teardown does not hold. Close these ways on the server, look for what was left there, and run "spoor probe".',
+  unprobed: 'Check that the store is up, and its access.url and access.places. "spoor probe" shows each answer.',
+  leftover: 'These entries are harmless. Delete them, or give access.owner a credential that may.',
   unreadable: 'Check that the source exists and that spoor may read it. "spoor check" tries it.',
   doubled: 'Change the config as said above, and reload it.',
   late: "Check the clocks of the store's servers, or raise the store's lateness.",

@@ -24,6 +24,7 @@ import { feedChecks } from '../shared/health/feed-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../shared/health/health-monitor.js';
 import { reloadCheck } from '../shared/health/reload-check.js';
 import { SourceChecks } from '../shared/health/source-checks.js';
+import { WayChecks } from '../shared/health/way-checks.js';
 import { Ingestion } from '../shared/ingest/ingestion.js';
 import { warningsAbout } from '../shared/ingest/receipt-warnings.js';
 import { pruneArchive, startMaintenance } from '../shared/maintenance.js';
@@ -104,6 +105,7 @@ export class Embedded implements Runtime {
   async watch(): Promise<void> {
     const { host, engine, ingestion, archive } = this;
     const budgetCheck = new BudgetCheck();
+    const wayChecks = new WayChecks(this.backend);
     const sourceChecks = new SourceChecks();
     const engineChecks = new EngineChecks(engine.coverage(), Date.now());
     const checkHealth = async (): Promise<void> => {
@@ -120,6 +122,7 @@ export class Embedded implements Runtime {
         ...clockChecks(warnings, now),
         ...drillChecks(drills, config, now),
         ...feedChecks(warnings, config, now),
+        ...(await wayChecks.run(config, now)),
       ];
       return this.health.update(checks, now);
     };

@@ -1,8 +1,9 @@
 import { drillJobs } from './drill-jobs.js';
+import { probeJobs } from './probe-jobs.js';
 import type { Job, JobContext } from './scheduler.js';
 
 /** Each gives the jobs of one kind that the config asks for. */
-const JOB_KINDS: ((context: JobContext) => Job[])[] = [drillJobs];
+const JOB_KINDS: ((context: JobContext) => Job[])[] = [probeJobs, drillJobs];
 
 export function jobsOf(context: JobContext): Job[] {
   return JOB_KINDS.flatMap((kind) => kind(context));

@@ -2,6 +2,7 @@ import { createTask, type ScheduledTask } from 'node-cron';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
+import type { NoteStore } from '../../access/leftovers/notes.js';
 import type { Config } from '../../config/config.js';
 import type { Backend, RecordTable } from '../../server/api/backend.js';
 
@@ -13,6 +14,8 @@ const EARLY_MS = 250;
 export interface JobContext {
   config: Config;
   backend: Backend;
+  /** Where a job notes the entries that it is about to make in a store. */
+  notes: NoteStore;
   log: Logger;
 }
 

@@ -81,14 +81,14 @@ export function createApi(options: ApiOptions): FastifyInstance {
     if (!backend || !sessions) return;
     await api.register(async (scope: Api) => {
       parseJsonBodies(scope);
-      for (const add of [incidentRoutes, storeRoutes, eventRoutes, registrationRoutes]) add(scope, backend);
+      for (const add of [incidentRoutes, eventRoutes, registrationRoutes]) add(scope, backend);
       for (const add of [triageRoutes, silenceRoutes, deliveryRoutes]) add(scope, { backend, ingestHandler, now });
       bulkRoutes(scope, { backend, ingestHandler, now });
       drillRoutes(scope, { backend, ingestHandler, now });
       grantRoutes(scope, { backend, ingestHandler, now });
       tokenRoutes(scope, { backend, ingestHandler, now }, authenticator);
       sessionRoutes(scope, { backend, ingestHandler, now }, sessions);
-      wayRoutes(scope, { backend, ingestHandler, now });
+      for (const add of [storeRoutes, wayRoutes]) add(scope, { backend, ingestHandler, now });
       signInRoutes(scope, sessions, log);
       for (const plugin of plugins) await plugin(scope, backend);
     });

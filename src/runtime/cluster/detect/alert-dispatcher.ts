@@ -8,11 +8,13 @@ import type { CorrelateStage } from '../../../engine/correlate-stage.js';
 import type { Message } from '../../../outputs/message.js';
 import { Outbox } from '../../../outputs/outbox.js';
 import { createOutputs } from '../../../outputs/outputs.js';
+import type { RecordTable } from '../../../server/api/backend.js';
 import { DRILL_RECORDS, type DrillsRow } from '../../../server/api/drills.js';
 import { drillChecks } from '../../shared/health/drill-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../../shared/health/health-monitor.js';
 import { healthAlertId } from '../../shared/health/problem-tracker.js';
 import { reloadCheck } from '../../shared/health/reload-check.js';
+import { WayChecks } from '../../shared/health/way-checks.js';
 import { repeat } from '../../shared/repeat.js';
 import type { OutboxCommand } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
@@ -28,6 +30,7 @@ export class AlertDispatcher {
   readonly outbox: Outbox;
   private readonly health: HealthMonitor;
   private readonly checks = new ClusterChecks(Date.now());
+  private readonly wayChecks: WayChecks;
   private configured: Config | undefined;
   private stopHealthChecks: (() => Promise<void>) | undefined;
 
@@ -40,6 +43,7 @@ export class AlertDispatcher {
   ) {
     this.outbox = new Outbox({ state, log: services.log, onFailure: (error) => assignment.reopen(error) }, saved);
     this.health = new HealthMonitor(services, state, this.outbox, saved);
+    this.wayChecks = new WayChecks({ records: (kind) => recordsInRedis(services, kind) });
   }
 
   async start(): Promise<void> {
@@ -79,10 +83,21 @@ export class AlertDispatcher {
     const checks = [...this.checks.run(snapshot, services.config(), Date.now(), dropped), reloadCheck(reloadFailure)];
     const drills = await services.redis.shared<DrillsRow>(`records.${DRILL_RECORDS}`).all();
     checks.push(...drillChecks([...drills.values()], services.config(), Date.now()));
-    await health.update(checks, Date.now());
+    await health.update([...checks, ...(await this.wayChecks.run(services.config(), Date.now()))], Date.now());
     const report = { outputs: outbox.status(), problems: health.problems(), size: stage.size, dropped };
     await services.shared.correlate.set('', report);
   }
+}
+
+/** Unlike the API's tables, these throw RedisDown, after which the round of checks is simply left out. */
+function recordsInRedis<Row extends { id: string }>({ redis }: Services, kind: string): RecordTable<Row> {
+  const table = redis.shared<Row>(`records.${kind}`);
+  return {
+    load: async () => [...(await table.all()).values()],
+    get: (id) => table.get(id),
+    put: (row) => table.set(row.id, row),
+    delete: (id) => table.delete(id),
+  };
 }
 
 export function rebuiltMessage(now: number): Message {

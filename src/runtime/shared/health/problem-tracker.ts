@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Logger } from 'pino';
+import type { Severity } from '../../../../model/severity.js';
 import type { StateChange, StateRow } from '../../../../model/state.js';
 import { toIso } from '../../../../model/time.js';
 import { tableOf } from '../../../adapters/state-store.js';
@@ -24,7 +25,11 @@ type ProblemKind =
   | 'stalled'
   | 'drill'
   | 'reload'
-  | 'undelivered';
+  | 'undelivered'
+  | 'open'
+  | 'reopened'
+  | 'unprobed'
+  | 'leftover';
 
 /** These are logged without waiting for `holdMs`: whoever has just edited the config is reading the log now. */
 const CONFIG_MISTAKES = new Set<ProblemKind>(['unreadable', 'doubled']);
@@ -45,6 +50,12 @@ export interface HealthCheck {
   summary: string;
   /** It is not reported while a failure of the control feed is, since that alert has said it already. */
   followsFromFeed?: boolean;
+  /** Tells apart problems of one kind at one source, each of which has its own alert. */
+  occasion?: string;
+  /** By default medium. */
+  severity?: Severity;
+  /** What to say when it ends, if not "has recovered". */
+  ending?: string;
 }
 
 export interface HealthProblem extends Pick<HealthCheck, 'problem' | 'store' | 'source' | 'summary'> {
@@ -78,7 +89,7 @@ export class ProblemTracker {
 
   update(checks: HealthCheck[], now: number): HealthUpdate {
     const update: HealthUpdate = { changes: [], messages: [] };
-    const byKey = new Map(checks.map((check) => [JSON.stringify([check.problem, check.store, check.source]), check]));
+    const byKey = new Map(checks.map((check) => [keyOfCheck(check), check]));
     const pendingSince = new Map<string, number>();
     for (const [key, check] of byKey) {
       if (check.isBad === undefined || check.isBad === this.open.has(key)) continue;
@@ -89,7 +100,7 @@ export class ProblemTracker {
         if (isNew) this.log.warn(`${subject(check)} ${check.summary}`);
         pendingSince.set(key, since);
       } else if (check.isBad) this.begin(key, check, now, update);
-      else this.end(key, 'has recovered', now, update);
+      else this.end(key, check.ending ?? 'has recovered', now, update);
     }
     for (const key of this.open.keys()) if (!byKey.has(key)) this.end(key, 'is no longer checked', now, update);
     this.pendingSince = pendingSince;
@@ -107,7 +118,7 @@ export class ProblemTracker {
     this.open.set(key, value);
     this.log.warn({ problem, store, source }, value.summary);
     update.changes.push({ table: TABLE, key, value });
-    const data = { severity: 'medium', ...value } as const;
+    const data = { severity: check.severity ?? 'medium', ...value };
     update.messages.push({ id: alert, type: `health.${problem}`, timestamp: toIso(now), data });
   }
 
@@ -123,6 +134,10 @@ export class ProblemTracker {
   }
 }
 
+function keyOfCheck({ problem, store, source, occasion }: HealthCheck): string {
+  return JSON.stringify([problem, store, source, ...(occasion === undefined ? [] : [occasion])]);
+}
+
 export function healthAlertId(key: string, now: number): string {
   return `hlt_${createHash('sha256').update(`${key}${now}`).digest('hex').slice(0, 16)}`;
 }
@@ -133,5 +148,8 @@ function subject({ problem, store, source }: Pick<HealthCheck, 'problem' | 'stor
   if (problem === 'reload') return 'The config';
   if (problem === 'stalled') return 'The cluster';
   if (problem === 'undelivered') return `The output ${source}`;
+  if (problem === 'open' || problem === 'reopened') return `${store}:${source}`;
+  if (problem === 'unprobed') return `The probe of ${store}`;
+  if (problem === 'leftover') return `The clean-up of ${store}`;
   return `${store === undefined ? 'The control feed' : `The log of ${store}`}${source ? ` (${source})` : ''}`;
 }

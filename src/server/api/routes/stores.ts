@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { type SurfaceRecord, surfaceRecordSchema } from '../../../../model/records.js';
 import { surfaceSearchTexts } from '../../../../model/surface-wording.js';
 import { listed } from '../../../../model/wording.js';
+import { probedSurfaces } from '../../ways/probed-surfaces.js';
+import { probesTable } from '../../ways/tables.js';
 import type { Backend } from '../backend.js';
 import { drillTable } from '../drills.js';
 import { matchesFilter, matchesSearch } from '../http/filters.js';
 import { HttpError, orNotFound } from '../http/http-error.js';
 import { paginate, sortableNumber } from '../http/pagination.js';
-import { type Api, requires, V1 } from '../plugin.js';
+import { type Api, type RouteContext, requires, V1 } from '../plugin.js';
 import { idParams, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { surfaceQuerySchema } from '../schemas/incidents.js';
 import { type StoreRecord, statusSchema, storeRecordSchema } from '../schemas/status.js';
@@ -28,6 +30,7 @@ async function storeRecords(backend: Backend): Promise<StoreRecord[]> {
   const [{ stores, problems }, coverages] = await Promise.all([backend.status(), backend.coverage()]);
   const drills = new Map((await drillTable(backend).load()).map(({ id, ...drill }) => [id, drill]));
   const coverageSchema = storeRecordSchema.shape.coverage;
+  const probes = new Map((await probesTable(backend).load()).map(({ id, revision, ...probe }) => [id, probe]));
   return Object.entries(stores).map(([name, status]) => {
     const coverage = coverages.find(({ store }) => store === name);
     return {
@@ -37,11 +40,12 @@ async function storeRecords(backend: Backend): Promise<StoreRecord[]> {
       coverage: coverageSchema.parse(coverage ?? null),
       drill: drills.get(name),
       blindSpots: coverage?.blindSpots ?? [],
+      probe: probes.get(name),
     };
   });
 }
 
-export function storeRoutes(api: Api, backend: Backend): void {
+export function storeRoutes(api: Api, { backend, now }: RouteContext): void {
   api.get(
     `${V1}/status`,
     requires('read', {
@@ -90,7 +94,7 @@ export function storeRoutes(api: Api, backend: Backend): void {
       response: { 200: pageSchema(surfaceRecordSchema) },
     }),
     async ({ query }) => {
-      const wanted = (await backend.surfaces())
+      const wanted = (await probedSurfaces(backend, now()))
         .filter(({ store, risk }) => matchesFilter(query.store, store) && risk >= (query.risk ?? 0))
         .filter((surface) => matchesSearch(query.q, () => surfaceSearchTexts(surface)));
       return paginate(wanted, query, 'surfaces', byRisk);
@@ -107,7 +111,7 @@ export function storeRoutes(api: Api, backend: Backend): void {
       response: { 200: surfaceRecordSchema },
     }),
     async ({ params }) => {
-      const surface = (await backend.surfaces()).find(({ id }) => id === params.id);
+      const surface = (await probedSurfaces(backend, now())).find(({ id }) => id === params.id);
       return orNotFound(surface, 'surface');
     },
   );

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { storeDrillsSchema } from '../../../../model/drill.js';
 import type { FeedWarning } from '../../../../model/feed-warning.js';
 import { IGNORE_REASONS, type IgnoreReason } from '../../../../model/ignored.js';
+import { lastProbeSchema } from '../../../../model/probe-report.js';
 import { detectorSchema, isoTime } from '../../../../model/records.js';
 
 const count = z.number();
@@ -92,6 +93,7 @@ export const storeRecordSchema = storeStatusSchema
   .extend({
     name: z.string(),
     problems: z.array(problemSchema),
+    probe: lastProbeSchema.optional().describe('Its last probe. Left out if it had none.'),
     coverage: z
       .object({
         writes: count,

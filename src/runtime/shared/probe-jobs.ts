@@ -1,0 +1,57 @@
+import { messageOf } from '../../../model/errors.js';
+import type { ProbeReport } from '../../../model/probe-report.js';
+import type { AccessConfig } from '../../access/config.js';
+import { Ledger } from '../../access/leftovers/ledger.js';
+import { probeStore } from '../../access/probe/probe-store.js';
+import { inventoryPlaces, recordProbe } from '../../server/ways/record-probe.js';
+import type { Job, JobContext } from './scheduler.js';
+
+export function probeJobs(context: JobContext): Job[] {
+  return Object.entries(context.config.stores).flatMap(([store, { access }]): Job[] => {
+    if (!access?.schedule.probe) return [];
+    const run = (signal: AbortSignal): Promise<void> => probeAndRecord(context, store, access, signal);
+    return [{ name: `probe ${store}`, cron: access.schedule.probe, run }];
+  });
+}
+
+async function probeAndRecord(
+  context: JobContext,
+  store: string,
+  access: AccessConfig,
+  signal: AbortSignal,
+): Promise<void> {
+  const { backend, log } = context;
+  let failure: string | undefined;
+  const report = await probe(context, store, access, signal).catch((error: unknown): ProbeReport => {
+    failure = messageOf(error);
+    return { ways: [], leftBehind: [], gaps: [] };
+  });
+  const { leftBehind, gaps } = report;
+  if (leftBehind.length > 0) log.warn({ store, leftBehind }, 'a probe could not remove these entries');
+  // A probe that was stopped has not failed, and what it did not get to keeps its last result.
+  const ways = signal.aborted ? report.ways.filter(({ state }) => state !== 'inconclusive') : report.ways;
+  if (signal.aborted && ways.length === 0) return;
+  if (ways.length === 0 && !access.discover.inventory) failure ??= gaps[0] ?? 'access.places names no place';
+  const isComplete = !signal.aborted && failure === undefined;
+  const changes = await recordProbe(backend, store, { ...report, ways }, { now: Date.now(), isComplete, failure });
+  const count = (state: string): number => ways.filter((way) => way.state === state).length;
+  const found = { open: count('open'), closed: count('closed'), inconclusive: count('inconclusive') };
+  log.info({ store, ...found, changes: changes.length, gaps, failure }, 'probed a store');
+}
+
+async function probe(
+  { backend, notes }: JobContext,
+  store: string,
+  access: AccessConfig,
+  signal: AbortSignal,
+): Promise<ProbeReport> {
+  const inventory = access.discover.inventory ? await inventoryPlaces(backend, store, Date.now()) : undefined;
+  const ledger = new Ledger(notes, { store, access, register: backend.register });
+  try {
+    const result = await probeStore({ store, access, inventory, signal, register: ledger.register });
+    ledger.settle(result.leftBehind.map(({ url }) => url));
+    return { gaps: [], ...result };
+  } finally {
+    await ledger.close();
+  }
+}
