@@ -3,8 +3,10 @@ import { UserError } from '../../model/errors.js';
 import { SECOND_MS } from '../../model/time.js';
 import { listed } from '../../model/wording.js';
 import { drillTimeoutSchema } from '../access/drill/config.js';
-import { type DrillDaemon, runDrill } from '../access/drill/drill.js';
+import { type DrillDaemon, type DrillOptions, runDrill } from '../access/drill/drill.js';
 import { type DrillPlan, describePlan, planDrill } from '../access/drill/plan.js';
+import { NoteFolder } from '../access/leftovers/note-folder.js';
+import { describeSweep, sweep } from '../access/leftovers/sweep.js';
 import { loadAccessConfig } from '../config/config.js';
 import type { StoreRecord } from '../server/api/schemas/status.js';
 import type { TextPage } from '../util/text-page.js';
@@ -30,16 +32,19 @@ export async function drillCommand(store: string | undefined, flags: DrillFlags)
   if (flags.status) return printStatus(store, flags);
   if (flags.config === undefined || store === undefined)
     throw new UserError('give --config and the store to drill, or --status to see when each store last passed.');
-  const { stores } = loadAccessConfig(flags.config);
+  const { stores, dataDir } = loadAccessConfig(flags.config);
   if (!Object.hasOwn(stores, store))
     throw new UserError(
       `${flags.config} has no store ${store}, only ${listed(Object.keys(stores), MAX_LISTED_STORES)}.`,
     );
   const plan = planDrill(store, stores[store]?.access, flags.page ?? false);
-  const timeoutMs = flags.timeout === undefined ? plan.timeoutMs : timeoutOf(flags.timeout);
+  const timeoutMs = flags.timeout === undefined ? plan.access.drillTimeout : timeoutOf(flags.timeout);
   if (flags.dryRun) return printDryRun(plan, flags);
 
-  const result = await drillUntilInterrupted(plan, daemonAt(createApiClient(flags)), timeoutMs);
+  const daemon = daemonAt(createApiClient(flags));
+  const notes = new NoteFolder(dataDir);
+  for (const line of describeSweep(await sweep(notes, { stores, register: daemon.register }))) warn(line);
+  const result = await drillUntilInterrupted(plan, daemon, { timeoutMs, notes });
   if (!result?.passed) process.exitCode = EXIT.found;
   if (result) print(flags, [result], (page) => describeResult(page, result));
 }
@@ -62,7 +67,7 @@ function daemonAt(api: ApiClient): DrillDaemon {
 async function drillUntilInterrupted(
   plan: DrillPlan,
   daemon: DrillDaemon,
-  timeoutMs: number,
+  options: DrillOptions,
 ): Promise<DrillResult | undefined> {
   const interrupt = new AbortController();
   const { signal } = interrupt;
@@ -75,7 +80,7 @@ async function drillUntilInterrupted(
   };
   process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
   try {
-    return await runDrill(plan, daemon, { timeoutMs, signal, onCleanedUp });
+    return await runDrill(plan, daemon, { ...options, signal, onCleanedUp });
   } catch (error) {
     if (error !== signal.reason) throw error;
     return undefined;

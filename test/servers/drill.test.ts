@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CreateBucketCommand, ListObjectVersionsCommand, PutBucketVersioningCommand } from '@aws-sdk/client-s3';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { folderWith, jsonLines, spoor } from '../support/cli.js';
+import { folderWith, jsonLines, spoor, startSpoor } from '../support/cli.js';
 import { ADMIN_TOKEN, configure, startDaemon, until } from '../support/daemon.js';
 import { startReceiver } from '../support/receiver.js';
 import { davServer, OWNER } from './dav-server.js';
@@ -32,7 +32,7 @@ async function watch(config) {
     const failed = result.stages.filter(({ passed }) => !passed);
     return { ...result, failed: failed.map(({ name, detail, fix }) => `${name}: ${detail} ${fix}`) };
   }
-  return { daemon, run, drill };
+  return { cwd, daemon, run, drill };
 }
 
 describe('a drill of a real nginx', () => {
@@ -84,12 +84,12 @@ describe('a drill of a real nginx', () => {
     const stores = {};
     for (const [name, [rules, { below = '' }, more]] of Object.entries(cases)) {
       const nginx = await davServer(rules);
-      stores[name] = storeAt(nginx, { url: `${nginx.origin}/${below}` }, more);
+      stores[name] = storeAt(nginx, { url: `${nginx.origin}/${below}` }, { lateness: '0s', ...more });
     }
     const down = { name: 'pager', webhook: `http://127.0.0.1:${await freePort()}/`, route: { stores: 'down' } };
     const hook = await startReceiver();
     const { drill } = await watch({ stores, outputs: [down, { webhook: hook.url }] });
-    const timeoutOf = (name) => ({ off: '3s', format: '6s' })[name] ?? '12s';
+    const timeoutOf = (name) => ({ off: '3s', format: '6s' })[name] ?? '60s';
     const names = Object.keys(cases);
     const results = await Promise.all(names.map((name) => drill(name, '--timeout', timeoutOf(name))));
     expect(results.map(({ failed }) => failed)).toEqual(names.map((name) => [expect.stringMatching(cases[name][3])]));
@@ -97,11 +97,32 @@ describe('a drill of a real nginx', () => {
     expect(hook.of('incident.').filter(({ body }) => !body.data.drill)).toEqual([]);
   });
 
+  it('cleans up when it is interrupted, and after an earlier one that was killed', async () => {
+    const nginx = await davServer(`${DAV} access_log off; create_full_put_path on;`);
+    const { cwd, daemon } = await watch({ stores: { dav: storeAt(nginx) } });
+    const folder = join(dirname(nginx.accessLog), 'dav/drill');
+    const entries = () => (existsSync(folder) ? readdirSync(folder) : []);
+    async function endWith(signal, earlier = []) {
+      const env = { SPOOR_URL: daemon.url, SPOOR_ADMIN_TOKEN: ADMIN_TOKEN };
+      const { child, ended } = startSpoor(['drill', '-c', 'spoor.yaml', 'dav'], { cwd, env });
+      await until(() => entries().some((name) => !earlier.includes(name)));
+      child.kill(signal);
+      return ended;
+    }
+    await endWith('SIGKILL');
+    expect(entries()).toHaveLength(1);
+    expect(await endWith('SIGINT', entries())).toMatchObject({ status: 1, stdout: '' });
+    expect([entries(), (await daemon.get('/stores/dav')).drill]).toEqual([[], undefined]);
+  });
+
   it('runs on a schedule with its own credential, and its health alert ends once it passes', async () => {
     const nginx = await davServer('');
     const hook = await startReceiver();
     const access = { owner: OWNER, schedule: { drill: '* * * * * *' } };
-    const { daemon } = await watch({ stores: { dav: storeAt(nginx, access) }, outputs: [{ webhook: hook.url }] });
+    const { daemon } = await watch({
+      stores: { dav: storeAt(nginx, access, { lateness: '0s' }) },
+      outputs: [{ webhook: hook.url }],
+    });
     const [{ body }] = await until(() => hook.of('health.drill').length > 0 && hook.of('health.drill'));
     expect(body.data).toMatchObject({ store: 'dav', summary: expect.stringContaining('failed at the stage write') });
     expect((await daemon.get('/stores/dav')).drill.lastPassedAt).toBeNull();

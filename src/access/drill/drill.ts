@@ -2,6 +2,8 @@ import type { DrillDelivery, DrillResult, DrillStage } from '../../../model/dril
 import { ellipsize } from '../../../model/escape.js';
 import { SECOND_MS, toIso } from '../../../model/time.js';
 import { pause } from '../../util/timeout.js';
+import { Ledger } from '../leftovers/ledger.js';
+import type { NoteStore } from '../leftovers/notes.js';
 import type { Register } from '../registration.js';
 import { BoardWriter } from './board-writer.js';
 import {
@@ -37,18 +39,27 @@ export interface DrillDaemon {
 
 export interface DrillOptions {
   timeoutMs: number;
+  /** Where the entries are noted before they are made, so that a later start can remove them after a kill. */
+  notes: NoteStore;
   /** Once it aborts, the drill cleans up and rejects, and no result is recorded. */
   signal?: AbortSignal;
   /** Is told of the entries that are or may be left, even if the drill then rejects. */
-  onCleanedUp?(left: string[]): void | Promise<void>;
+  onCleanedUp?(left: string[]): void;
 }
 
 /** Writes a board, removes it, follows it to each output, and records the result with the daemon. */
 export async function runDrill(plan: DrillPlan, daemon: DrillDaemon, options: DrillOptions): Promise<DrillResult> {
   const { store, id } = plan.registration;
   const before = await daemon.progress(store, id);
-  await daemon.register(plan.registration);
-  const result = await new Drill(plan, daemon, options, before).run();
+  const ledger = new Ledger(options.notes, { store, access: plan.access, register: daemon.register });
+  const onCleanedUp = (left: string[]): void => {
+    ledger.settle(left);
+    options.onCleanedUp?.(left);
+  };
+  const result = await ledger
+    .register(plan.registration)
+    .then(() => new Drill(plan, daemon, { ...options, onCleanedUp }, before).run())
+    .finally(() => ledger.close());
   await daemon.record(result);
   return result;
 }
@@ -98,7 +109,7 @@ class Drill {
 
   private async cleanUp(): Promise<void> {
     this.report('cleanup', await this.writer.cleanUp());
-    await this.options.onCleanedUp?.(this.writer.standing);
+    this.options.onCleanedUp?.(this.writer.standing);
   }
 
   private get isMisread(): boolean {

@@ -14,14 +14,13 @@ const SPARE_MS = 30 * SECOND_MS;
 
 /** All that one drill will send. Paths are as the log shows them. */
 export interface DrillPlan {
+  access: AccessConfig;
   client: StoreClient;
   credential?: string;
   registration: Registration;
   folder: string;
   start: string;
   board: DrillStep[];
-  /** The config's limit on the wait for the alert. */
-  timeoutMs: number;
 }
 
 /** Sends nothing. Throws a UserError if the store's `access` allows no drill. */
@@ -44,7 +43,7 @@ export function planDrill(store: string, access: AccessConfig | undefined, page:
   const requests = board.length + 2 * paths.length;
   const durationMs = Math.min(HOUR_MS, Math.ceil(SPARE_MS + timeout + (2 * requests * SECOND_MS) / rate));
   const registration: Registration = { ...keys, store, purpose: 'drill', durationMs, paths, drill: { folder, page } };
-  return { client, credential, registration, folder, start, board, timeoutMs: access.drillTimeout };
+  return { access, client, credential, registration, folder, start, board };
 }
 
 export function entriesOf({ start, board }: DrillPlan): string[] {
