@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { asFolder } from '../../model/path.js';
 import { durationSchema, MINUTE_MS } from '../../model/time.js';
 import { tlsOptionsSchema } from '../../model/tls.js';
 import { cronSchema } from '../util/cron.js';
 import { awsHostOf, credentialProblem, PROTOCOLS, type Protocol } from './credentials.js';
 import { drillShape } from './drill/config.js';
+import { folderSchema } from './folder-schema.js';
 import { probeProblems, probeShape } from './probe/config.js';
-import { isSafePath, StoreClient } from './store-client.js';
+import { StoreClient } from './store-client.js';
 
 const urlSchema = z
   .url({ protocol: /^https?$/, abort: true, error: "expected the store's address, such as https://dav.example.com/" })
@@ -15,19 +15,18 @@ const urlSchema = z
     return !(username || password || search || hash);
   }, 'expected no credential, "?" or "#" in it');
 
-export const folderSchema = z
-  .string()
-  .max(1024)
-  .refine(isSafePath, 'expected a folder as the log shows it, such as /pub/')
-  .transform(asFolder);
-
 /** The line break at the end of a file is no part of the secret. */
 const credentialSchema = z.string().trim();
 
 export const accessSchema = z
   .strictObject({
     url: urlSchema.describe("The address of the store's root, below which the paths of its log lie."),
-    protocol: z.enum(PROTOCOLS).optional().describe('By default `s3` for a host of Amazon S3, and else `webdav`.'),
+    protocol: z
+      .enum(PROTOCOLS)
+      .optional()
+      .describe(
+        'By default `s3` for a host of Amazon S3, and else `webdav`, unless the server tells a probe otherwise.',
+      ),
     region: z.string().min(1).optional().describe("For `s3`. By default the host name's, or else us-east-1."),
     tls: tlsOptionsSchema.optional().describe('The certificates to use.'),
     rate: z.number().min(0.1).max(1000).default(20).describe('The most requests a second.'),

@@ -1,5 +1,7 @@
 import { request as http, type IncomingHttpHeaders } from 'node:http';
 import { request as https } from 'node:https';
+import type { ZodType } from 'zod';
+import { tryJson } from '../../collectors/util/json.js';
 import { messageOf } from '../../model/errors.js';
 import type { TlsOptions } from '../../model/tls.js';
 
@@ -35,6 +37,11 @@ export interface Connection {
 }
 
 export const isSuccess = ({ status }: StoreResponse): boolean => status >= 200 && status < 300;
+
+/** Undefined if the body is no JSON of this shape. */
+export function jsonOf<Shape>({ text }: StoreResponse, schema: ZodType<Shape>): Shape | undefined {
+  return schema.safeParse(tryJson(text)).data;
+}
 
 export function noResponse(reason: string): StoreResponse {
   return { status: 0, headers: {}, body: Buffer.alloc(0), text: reason, isWhole: false };

@@ -18,6 +18,8 @@ export interface Sender {
   credential?: string;
   /** The registration that announced the request. */
   registration?: Pick<Registration, 'purpose' | 'id' | 'proof'>;
+  /** What the server has shown that it speaks. By default, the client's protocol. */
+  protocol?: StoreAddress['protocol'];
 }
 
 /** Whether a path, which may come from a log, stays below any root that it is put under. */
@@ -42,11 +44,11 @@ export class StoreClient {
   }
 
   /** Never rejects: a failure is a response with the status 0. */
-  async send(request: StoreRequest, { credential, registration }: Sender = {}): Promise<StoreResponse> {
+  async send(request: StoreRequest, { credential, registration, protocol }: Sender = {}): Promise<StoreResponse> {
     await this.awaitSlot();
     const agent = registration ? agentOf(registration) : 'spoor-probe';
     const named = { ...request, headers: { 'user-agent': agent, ...request.headers } };
-    const { options } = this;
+    const options = protocol ? { ...this.options, protocol } : this.options;
     return sendRequest(options, credential === undefined ? named : await authorize(named, credential, options));
   }
 

@@ -6,6 +6,7 @@ import { addDrillCommand } from './definitions/drill.js';
 import { addHistoryCommands } from './definitions/history.js';
 import { addInvestigateCommands } from './definitions/investigate.js';
 import { addOutputsCommands } from './definitions/outputs.js';
+import { addProbeCommand } from './definitions/probe.js';
 import { addScanCommands } from './definitions/scan.js';
 import { addTriageCommands } from './definitions/triage.js';
 import { addWaysCommand } from './definitions/ways.js';
@@ -30,6 +31,7 @@ export function program(): Command {
   addHistoryCommands(spoor);
   addInvestigateCommands(spoor);
   addDrillCommand(spoor);
+  addProbeCommand(spoor);
   addBackupCommands(spoor);
   return spoor;
 }

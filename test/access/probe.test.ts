@@ -1,25 +1,9 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { canaryKind } from '../../src/access/probe/canary.js';
+import { describe, expect, it } from 'vitest';
 import { planProbe, probe } from '../../src/access/probe/probe.js';
 import { parseProbeTarget } from '../../src/access/probe/target.js';
 import { folderWith } from '../support/cli.js';
-
-async function serving(listener: RequestListener) {
-  const requests: { method: string; url: string }[] = [];
-  const server = createServer((request, response) => {
-    requests.push({ method: request.method, url: request.url });
-    listener(request, response);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-  });
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/share/board/`, requests };
-}
+import { serving } from './mock-stores.js';
 
 const statesOf = ({ ways }) => [...new Set(ways.map(({ state }) => state))];
 
@@ -43,10 +27,7 @@ describe.each([false, true])('the probe (s3: %s)', (s3) => {
     expect(statesOf(await probe(parseProbeTarget({ probe: url, s3 })))).toEqual(['inconclusive']);
     const changes = requests.filter(({ method }) => !['GET', 'PROPFIND'].includes(method));
     expect(changes.length).toBeGreaterThan(5);
-    for (const change of changes) {
-      expect(change.url).toMatch(/^\/share\/board\/[^/]+\/?$/);
-      expect(canaryKind(change.url.split('?')[0])).toBeDefined();
-    }
+    for (const { url } of changes) expect(url).toMatch(/^\/share\/board\/spoor-canary-[0-9a-f]{12}-[a-z]+\/?(\?.*)?$/);
   });
 
   it('gives up on a silent server without writing', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { SurfaceAudit } from '../../src/investigate/teardown/surface-audit.js';
-import { assessTeardown, withProbe } from '../../src/investigate/teardown/teardown.js';
+import { assessTeardown, withProbes } from '../../src/investigate/teardown/teardown.js';
 import { markedBoard, Scenario, START } from '../support/scenario.js';
 import { replayScenario } from './support.js';
 
@@ -15,7 +15,7 @@ function tornDown(scenario: Scenario, more = {}) {
   const audit = new SurfaceAudit(SURFACE);
   const context = replayScenario(scenario.control({ type: 'stop', ...SURFACE }), audit);
   const logged = assessTeardown(audit, { ...context, hasLogs: true, ...more });
-  const result = more.probe ? withProbe(logged, more.probe, true) : logged;
+  const result = more.probe ? withProbes(logged, [more.probe], true) : logged;
   return {
     ...result,
     standing: result.traces.standing.map(({ path, state }) => `${path} ${state}`),
@@ -52,6 +52,14 @@ describe('a teardown', () => {
     expect(tornDown(board(), { probe }).ways).toEqual(['write ci open', 'mkdir anyone closed']);
     const asCi = { ...probe, anonymous: false, account: 'ci' };
     expect(tornDown(board(), { probe: asCi }).ways).toEqual(['write ci closed', 'mkdir anyone open']);
+  });
+
+  it('counts a run that names its entry like a canary', () => {
+    const name = '/board/spoor-canary-0123456789ab-source';
+    const scenario = board().act(3, 'write', name, { principal: 'sly' }).act(3, 'write', '/annex/soup');
+    const { ways, states } = tornDown(scenario);
+    expect(ways).toContain('write sly open');
+    expect(Object.keys(states)).toEqual(['dav:/annex/']);
   });
 
   it('lists what was not deleted, and what was only renamed', () => {

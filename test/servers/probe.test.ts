@@ -7,10 +7,11 @@ import {
 } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { probe } from '../../src/access/probe/probe.js';
+import { parseProbeTarget } from '../../src/access/probe/target.js';
 import { apacheServer, davServer, OWNER } from './dav-server.js';
 import { MINIO_CREDENTIALS, startMinio } from './support/minio.js';
 
-const probed = (url: string, more = {}) => probe({ url: new URL(url), protocol: 'webdav', timeoutMs: 20_000, ...more });
+const probed = (url: string, more = {}) => probe({ ...parseProbeTarget({ probe: url, timeout: '20s' }), ...more });
 const waysThatAre = (state: string, { ways }) => ways.filter((way) => way.state === state).map(({ way }) => way);
 
 describe('the probe, on a real nginx', () => {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { asFolder } from '../../../model/path.js';
 import { prefixPattern } from '../../../model/pattern.js';
 import type { WayRecord } from '../../../model/way.js';
+import { folderSchema } from '../folder-schema.js';
 
 /** What `accept` and the reports call the client that has no credential. */
 export const ANONYMOUS = 'anonymous';
@@ -34,7 +35,8 @@ export const probeShape = {
   discover: z
     .strictObject({
       inventory: z.boolean().default(false).describe("Also probe the surfaces in the daemon's inventory."),
-      depth: z.int().min(0).max(5).default(0).describe('Also probe what listing finds, down to this many levels.'),
+      listing: z.array(folderSchema).max(100).default([]).describe('Also probe the folders that lie in these.'),
+      depth: z.int().min(1).max(5).default(1).describe('How many levels of folders `listing` goes down.'),
       maxPlaces: z.int().min(1).max(1000).default(50).describe('The most places to add in these two ways.'),
     })
     .prefault({})
@@ -53,6 +55,13 @@ export function isAccepted({ accept }: AcceptConfig, way: Pick<WayRecord, 'prefi
       (ways?.some((name) => name === way.way) ?? true) &&
       (credentials?.includes(way.credential ?? ANONYMOUS) ?? true),
   );
+}
+
+export function hasPlacesToProbe(access: {
+  places: string[];
+  discover: z.output<typeof probeShape.discover>;
+}): boolean {
+  return access.places.length > 0 || access.discover.inventory || access.discover.listing.length > 0;
 }
 
 export function probeProblems(

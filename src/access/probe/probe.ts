@@ -1,24 +1,18 @@
-import type { Op } from '../../../model/event.js';
 import { accountOf } from '../credentials.js';
-import { isSuccess, noResponse, requestTarget, type StoreRequest, type StoreResponse } from '../http.js';
+import { isSuccess, requestTarget, type StoreResponse } from '../http.js';
 import { StoreClient } from '../store-client.js';
-import { newCanaries } from './canary.js';
-import type { CanaryEntry, ProbeProtocol, Way } from './protocol.js';
-import { s3 } from './s3.js';
+import { type Canaries, newCanaries } from './canary.js';
+import { announce, type Channel, type Send } from './channel.js';
+import { repositoryOf } from './oci.js';
+import { withRegistryTokens } from './oci-token.js';
+import type { CanaryEntry, CanaryLookup, ProbeProtocol, Way } from './protocol.js';
+import { PROBE_PROTOCOLS } from './protocols.js';
 import type { ProbeTarget } from './target.js';
-import { webdav } from './webdav.js';
+import { type Attempt, describeResponse, judge, NOT_SENT, type Sighting, type WayResult } from './verdict.js';
 
-interface WayResult {
-  way: string;
-  op: Op;
-  method: string;
-  /** `open` if the canary was found again; `closed` only if the server refused this verb to this client. */
-  state: 'open' | 'closed' | 'inconclusive';
-  /** Null if no response came. */
-  status: number | null;
-  foundBy: string[];
-  detail: string;
-}
+const MAX_CHANGES = 100;
+/** Each client may send this many requests to remove one canary. */
+const REMOVAL_REQUESTS = 2;
 
 export interface ProbeResult {
   url: string;
@@ -30,41 +24,85 @@ export interface ProbeResult {
   leftBehind: { url: string; reason: string }[];
 }
 
-interface Attempt {
-  way: Way;
-  response: StoreResponse;
-  foundBy: string[];
-}
-
-const NOT_SENT = noResponse('not sent');
-const NEEDS_SOURCE = 'there was no canary to try it on; --owner can lay one';
-
 /** Only a 3xx, a 4xx or a 501 proves that the server changed nothing. */
 const mayHaveWorked = (response: StoreResponse): boolean =>
   response !== NOT_SENT && response.status !== 501 && (response.status < 300 || response.status >= 500);
-const sourceOf = ({ makes: path = '' }: Way): CanaryEntry => ({ path, isFolder: path.endsWith('/') });
 
-function protocolOf({ protocol, url }: ProbeTarget): ProbeProtocol {
-  return protocol === 's3' ? s3(url, newCanaries()) : webdav(url, newCanaries());
+const sourceOf = (way: Way | undefined): CanaryEntry => {
+  const path = way?.makes ?? '';
+  return { path, isFolder: path.endsWith('/') };
+};
+
+/** The ways in the order in which they are tried, supposing that the first succeeds. */
+function plannedWays({ creations, seed, alterations }: ProbeProtocol, { owner }: ProbeTarget): Way[] {
+  const first = seed && owner !== undefined ? [seed, ...creations] : creations;
+  return [...first, ...alterations(sourceOf(first[0]))];
 }
 
 /** The writes that a probe would try, as `METHOD URL`. Nothing is sent. */
 export function planProbe(target: ProbeTarget): { way: string; request: string }[] {
-  const { creations, seed, alterations } = protocolOf(target);
-  const first = target.owner === undefined ? [] : [seed];
-  const [source = seed] = [...first, ...creations];
-  return [...first, ...creations, ...alterations(sourceOf(source))].map(({ name, request }) => ({
+  const protocol = PROBE_PROTOCOLS[target.protocol].probe(target, newCanaries());
+  return plannedWays(protocol, target).map(({ name, request }) => ({
     way: name,
     request: `${request.method} ${target.url.origin}${requestTarget(request)}`,
   }));
 }
 
-/** Tries each way to leave a canary and find it again. Once `signal` aborts it tries no more, and still cleans up. */
-export function probe(target: ProbeTarget, signal?: AbortSignal): Promise<ProbeResult> {
-  return new Probe(target, protocolOf(target), new StoreClient(target), signal).run();
+/**
+ * Tries each way to leave a canary and find it again. Once `signal` aborts it tries no more, and still cleans up. It
+ * rejects only if the channel's daemon does, and then nothing was written.
+ */
+export async function probe(
+  target: ProbeTarget,
+  signal?: AbortSignal,
+  channel: Channel = { client: new StoreClient(target), protocol: target.protocol },
+): Promise<ProbeResult> {
+  const { url, credential } = target;
+  const canaries = newCanaries();
+  const protocol = PROBE_PROTOCOLS[target.protocol].probe(target, canaries);
+  const signedIn = signal?.aborted ? target : await signIn(channel, target);
+  const send: Send = signal?.aborted ? async () => NOT_SENT : await prepare(channel, signedIn, protocol, canaries);
+  const found = await new Probe(signedIn, protocol, send, signal).run();
+  const account = credential && accountOf(credential);
+  return { url: url.href, protocol: target.protocol, anonymous: !credential, account, ...found };
 }
 
-/** One run of `spoor teardown --probe`, which remembers its attempts in order to clean up after them. */
+/** Each credential that takes part, the best to clean up with first. */
+function credentialsOf({ credential, owner = credential, others = [] }: ProbeTarget): (string | undefined)[] {
+  return [...new Set([owner, credential, ...others.map((other) => other.credential)])];
+}
+
+/** The target with tokens in the place of its credentials, where the store hands out tokens. */
+async function signIn(channel: Channel, target: ProbeTarget): Promise<ProbeTarget> {
+  if (target.protocol !== 'oci') return target;
+  const scope = `repository:${repositoryOf(target)}:pull,push,delete`;
+  const tokens = await withRegistryTokens(channel, target, scope, credentialsOf(target));
+  const others = target.others?.map(({ name, credential }) => ({ name, credential: tokens.get(credential) }));
+  return {
+    ...target,
+    credential: tokens.get(target.credential),
+    owner: target.owner && tokens.get(target.owner),
+    others,
+  };
+}
+
+/** Registers every path that the probe may touch. */
+function prepare(channel: Channel, target: ProbeTarget, protocol: ProbeProtocol, canaries: Canaries): Promise<Send> {
+  const credentials = credentialsOf(target);
+  const ways = plannedWays(protocol, target);
+  const alterations = ways.filter(({ needsSource }) => needsSource).length;
+  const changes = Math.min(MAX_CHANGES, 1 + alterations + REMOVAL_REQUESTS * credentials.length);
+  const entries = ways.filter(({ makes }) => makes).map(({ name }) => target.prefix + canaries.namePrefix + name);
+  const paths = [
+    ...entries.map((path) => ({ path, changes })),
+    ...(protocol.otherPaths ?? []).map(({ path, isChanged }) => ({ path, changes: isChanged ? changes : 0 })),
+  ];
+  const perClient = ways.reduce((sum, { lookups }) => sum + 1 + REMOVAL_REQUESTS + lookups.length, 0);
+  const requests = perClient * (credentials.length + 1);
+  return announce(channel, { place: target, canaries, paths, requests });
+}
+
+/** The probe of one place with one credential, which remembers its attempts in order to clean up after them. */
 class Probe {
   private readonly attempts: Attempt[] = [];
   private folderResponse = NOT_SENT;
@@ -72,84 +110,59 @@ class Probe {
   constructor(
     private readonly target: ProbeTarget,
     private readonly protocol: ProbeProtocol,
-    private readonly client: StoreClient,
+    private readonly send: Send,
     private readonly signal?: AbortSignal,
   ) {}
 
-  async run(): Promise<ProbeResult> {
-    const { url, protocol, credential, owner } = this.target;
-    const { folderRequest, seed, creations, alterations } = this.protocol;
+  async run(): Promise<Pick<ProbeResult, 'ways' | 'leftBehind'>> {
+    const { protocol, signal } = this;
+    const { credential, owner } = this.target;
+    const { folderRequest, seed, creations, alterations } = protocol;
     this.folderResponse = await this.send(folderRequest, credential);
-    if (owner !== undefined) await this.attempt(seed, owner);
+    if (seed && owner !== undefined) await this.attempt(seed, owner);
+    for (const way of creations) await this.attempt(way, credential);
+    const source = this.attempts.find(
+      ({ way, response }) => isSuccess(response) && ['write', 'mkdir'].includes(way.op),
+    );
+    for (const way of alterations(sourceOf(source?.way ?? seed))) await this.attempt(way, credential);
 
-    const ways: WayResult[] = [];
-    for (const way of creations) ways.push(this.judge(await this.attempt(way, credential), true));
-    const made = this.attempts.find(({ way, response }) => isSuccess(response) && ['write', 'mkdir'].includes(way.op));
-    for (const way of alterations(sourceOf(made?.way ?? seed))) {
-      ways.push(this.judge(await this.attempt(way, credential), made !== undefined));
-    }
-    const account = credential && accountOf(credential);
-    return { url: url.href, protocol, anonymous: !credential, account, ways, leftBehind: await this.cleanUp() };
+    const stopReason = typeof signal?.reason === 'string' ? signal.reason : 'interrupted';
+    const circumstances = { protocol, credential, folderResponse: this.folderResponse, source, stopReason };
+    const ways = this.attempts.filter(({ way }) => way !== seed).map((attempt) => judge(attempt, circumstances));
+    return { ways, leftBehind: await this.cleanUp() };
   }
 
-  private async attempt(way: Way, credential: string | undefined): Promise<Attempt> {
+  private async attempt(way: Way, writer: string | undefined): Promise<void> {
     const isOff = this.folderResponse.status === 0 || this.signal?.aborted;
-    const response = isOff ? NOT_SENT : await this.send(way.request, credential);
-    const attempt = { way, response, foundBy: mayHaveWorked(response) ? await this.find(way, credential) : [] };
-    this.attempts.push(attempt);
-    return attempt;
+    const response = isOff ? NOT_SENT : await this.send(way.request, writer);
+    this.attempts.push({ way, response, sightings: mayHaveWorked(response) ? await this.sightingsOf(way) : [] });
   }
 
-  private async find({ lookups }: Way, credential: string | undefined): Promise<string[]> {
-    const foundBy: string[] = [];
-    for (const { name, request, shows } of lookups) {
-      const response = await this.send(request, credential);
+  /** The probed client tries every lookup. The others stop at their first success, and listings come first. */
+  private async sightingsOf(way: Way): Promise<Sighting[]> {
+    const { credential, others = [] } = this.target;
+    const sightings: Sighting[] = (await this.find(way, credential)).map((lookup) => ({ lookup }));
+    for (const other of others) {
+      const [lookup] = this.signal?.aborted ? [] : await this.find(way, other.credential, 1);
+      if (lookup) sightings.push({ other, lookup });
+    }
+    return sightings;
+  }
+
+  private async find({ lookups }: Way, credential: string | undefined, max = lookups.length): Promise<CanaryLookup[]> {
+    const found: CanaryLookup[] = [];
+    for (const lookup of lookups) {
+      const response = await this.send(lookup.request, credential);
       if (response.status === 0) break;
-      if (isSuccess(response) && shows(response)) foundBy.push(name);
+      if (isSuccess(response) && lookup.shows(response) && found.push(lookup) === max) break;
     }
-    return foundBy;
-  }
-
-  private judge({ way, response, foundBy }: Attempt, hadSource: boolean): WayResult {
-    const result = (state: WayResult['state'], detail: string): WayResult => {
-      const { name, op, request } = way;
-      return { way: name, op, method: request.method, state, status: response.status || null, foundBy, detail };
-    };
-    if (foundBy.length > 0) return result('open', `left, and found again by ${foundBy.join(', ')}`);
-    if (response === NOT_SENT) {
-      return result(
-        'inconclusive',
-        `not tried: ${this.folderResponse.status === 0 ? this.describe(this.folderResponse) : 'interrupted'}`,
-      );
-    }
-    const lacksSource = way.needsSource && !hadSource;
-    const described = this.describe(response);
-    if (this.protocol.isRefusal(response, this.target.credential)) {
-      return lacksSource && !this.protocol.refusesOutright(way, response, this.folderResponse)
-        ? result('inconclusive', `${described}, but ${NEEDS_SOURCE}`)
-        : result('closed', `refused: ${described}`);
-    }
-    return result('inconclusive', described + this.whyInconclusive(response, Boolean(lacksSource)));
-  }
-
-  private whyInconclusive(response: StoreResponse, lacksSource: boolean): string {
-    if (isSuccess(response)) return ': accepted, but this client could not find it again, though another might';
-    if (response.status >= 300 && response.status < 400) return ': a redirect, which is never followed';
-    if (response.status === 401) return ': the server asks for another kind of credential';
-    if (this.folderResponse.status === 404) return ': the folder does not exist; probe the one above it';
-    return lacksSource && response.status === 404 ? `: not refused, but ${NEEDS_SOURCE}` : '';
-  }
-
-  private describe(response: StoreResponse): string {
-    if (response.status === 0) return `no answer (${response.text})`;
-    const code = this.protocol.codeOf(response);
-    return `HTTP ${response.status}${code ? ` (${code})` : ''}`;
+    return found;
   }
 
   private async cleanUp(): Promise<ProbeResult['leftBehind']> {
     const { url, credential } = this.target;
     const written = this.attempts.filter(({ way, response }) => way.makes && mayHaveWorked(response));
-    const moved = written.find(({ way, foundBy }) => way.op === 'move' && foundBy.length > 0)?.way.request.path;
+    const moved = written.find(({ way, sightings }) => way.op === 'move' && sightings.length > 0)?.way.request.path;
     const left: ProbeResult['leftBehind'] = [];
     for (const attempt of written.filter(({ way }) => way.makes !== moved)) {
       const reason = await this.remove(attempt);
@@ -162,23 +175,36 @@ class Probe {
     return left;
   }
 
-  /** Deletes a canary. Returns a reason if it is, or may be, still there. */
-  private async remove({ way, response, foundBy }: Attempt): Promise<string | undefined> {
-    const { credential, owner = credential } = this.target;
-    let last = NOT_SENT;
-    for (const request of this.protocol.removal(way, response)) {
-      last = await this.send(request, request.method === 'UNLOCK' ? credential : owner);
-      const more = this.protocol.afterRemoval?.(request, last);
-      if (more) last = await this.send(more, owner);
+  /** Deletes a canary with the first credential that may. Returns a reason if it is, or may be, still there. */
+  private async remove(attempt: Attempt): Promise<string | undefined> {
+    let firstReason: string | undefined;
+    for (const remover of credentialsOf(this.target)) {
+      const reason = await this.removeAs(attempt, remover);
+      if (!reason) return undefined;
+      firstReason ??= reason;
     }
-    if (isSuccess(last) || last.status === 404) {
-      return (await this.find(way, owner)).length > 0 ? 'it is still there after its delete' : undefined;
-    }
-    const doubt = foundBy.length > 0 ? '' : 'it may not exist, and ';
-    return `${doubt}${last === NOT_SENT ? 'the server gave no id to delete it by' : `its delete got ${this.describe(last)}`}`;
+    return firstReason;
   }
 
-  private send(request: StoreRequest, credential: string | undefined): Promise<StoreResponse> {
-    return this.client.send(request, { credential });
+  private async removeAs({ way, response, sightings }: Attempt, remover?: string): Promise<string | undefined> {
+    const { credential } = this.target;
+    let last = NOT_SENT;
+    for (const request of this.protocol.removal(way, response)) {
+      last = await this.send(request, request.method === 'UNLOCK' ? credential : remover);
+      const more = this.protocol.afterRemoval?.(request, last);
+      if (more) last = await this.send(more, remover);
+    }
+    const [sighting] = sightings;
+    if (isSuccess(last) || last.status === 404) {
+      // A client that never saw the canary cannot tell that it is gone.
+      const finder = sighting ? (sighting.other ?? this.target).credential : remover;
+      const lookups = sighting ? [sighting.lookup] : way.lookups;
+      return (await this.find({ ...way, lookups }, finder)).length > 0
+        ? 'it is still there after its delete'
+        : undefined;
+    }
+    const doubt = sighting ? '' : 'it may not exist, and ';
+    if (last === NOT_SENT) return `${doubt}the server gave no id to delete it by`;
+    return `${doubt}its delete got ${describeResponse(this.protocol, last)}`;
   }
 }

@@ -1,8 +1,29 @@
 import type { Op } from '../../../model/event.js';
 import type { StoreRequest, StoreResponse } from '../http.js';
 
+/** A folder of a store. */
+export interface Place {
+  /** Its path ends in a slash. */
+  url: URL;
+  /** The path of the store's root, with which that of `url` begins. */
+  root: string;
+  /** As the store's log shows it. */
+  prefix: string;
+}
+
+/** One way to ask which folders lie in a place. */
+export interface FolderListing {
+  request: StoreRequest;
+  /** The path that a log shows for the request, if that is not the place's prefix. */
+  loggedAs?: string;
+  /** The prefixes in a 2xx response, which are untrusted. Undefined if it is no listing. */
+  read(response: StoreResponse): { folders: string[]; isCut?: boolean } | undefined;
+}
+
 export interface CanaryLookup {
   name: string;
+  /** A client could send it without knowing the canary's name. */
+  isListing?: true;
   request: StoreRequest;
   /** Whether a 2xx response shows the canary. */
   shows(response: StoreResponse): boolean;
@@ -33,12 +54,16 @@ export interface ProbeProtocol {
   /** The ways that need no source. The first creates a file. */
   creations: Way[];
   /** Creates a file for the alterations to work on. It is sent with the owner's credential. */
-  seed: Way;
+  seed?: Way;
   alterations(source: CanaryEntry): Way[];
+  /** The paths that a log shows for these requests, besides the place and the canaries in it. */
+  otherPaths?: { path: string; isChanged?: true }[];
   /** Whether the response says that this client may not do this, as opposed to any other failure. */
   isRefusal(response: StoreResponse, credential: string | undefined): boolean;
   /** Whether a refusal on a source that does not exist proves that the way is refused on an existing one too. */
   refusesOutright(way: Way, refusal: StoreResponse, folderResponse: StoreResponse): boolean;
+  /** Why a response that is no refusal settles nothing, if only this protocol can tell. */
+  doubtOf?(response: StoreResponse): string | undefined;
   /** The server's own error code. */
   codeOf(response: StoreResponse): string | undefined;
   /** The requests that undo a way, given its response. */

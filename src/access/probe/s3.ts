@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { percentDecoded } from '../../../collectors/formats/common/text.js';
 import { UserError } from '../../../model/errors.js';
 import type { Op } from '../../../model/event.js';
 import { awsHostOf } from '../credentials.js';
 import { encodeStrictly, isSuccess, type StoreRequest, type StoreResponse } from '../http.js';
 import { type Canaries, canaryContent } from './canary.js';
-import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
+import type { CanaryLookup, FolderListing, Place, ProbeProtocol, Way } from './protocol.js';
 
 /** Refusals that do not depend on the request. A wrong signature or clock also gets a 403, but proves nothing. */
 const OUTRIGHT = ['InvalidAccessKeyId', 'ExpiredToken', 'AllAccessDisabled', 'MethodNotAllowed', 'NotImplemented'];
@@ -13,19 +14,19 @@ const element = (name: string, { text }: StoreResponse): string | undefined =>
   new RegExp(`<${name}>([^<]{1,1024})</${name}>`).exec(text)?.[1];
 const codeOf = (response: StoreResponse): string | undefined => element('Code', response);
 
-/** Takes the bucket from an AWS host name that has one, and otherwise from the path's first segment. */
-function locate(url: URL): { bucket: string; root: string; prefix: string } {
+/** Takes the bucket from an AWS host name that has one, and otherwise from the first segment below the root. */
+function locate({ url, root: storeRoot }: Place): { bucket: string; root: string; prefix: string } {
   const { pathname } = url;
   const inHost = awsHostOf(url)?.bucket;
-  const bucket = inHost ?? pathname.split('/')[1];
+  const bucket = inHost ?? pathname.slice(storeRoot.length).split('/')[0];
   if (!bucket) throw new UserError('--probe: name the bucket, as in https://HOST/BUCKET/PREFIX/.');
-  const root = inHost ? '/' : `/${bucket}/`;
+  const root = inHost ? storeRoot : `${storeRoot}${bucket}/`;
   return { bucket, root, prefix: decodeURIComponent(pathname.slice(root.length)) };
 }
 
-export function s3(url: URL, canaries: Canaries): ProbeProtocol {
+export function s3(place: Place, canaries: Canaries): ProbeProtocol {
   const { namePrefix, mark } = canaries;
-  const { bucket, root, prefix } = locate(url);
+  const { bucket, root, prefix } = locate(place);
   const folder = root + prefix.split('/').map(encodeStrictly).join('/');
   const hasMark = ({ text }: StoreResponse): boolean => text.includes(mark);
   const listing = (query: Record<string, string>): StoreRequest => ({ method: 'GET', path: root, query });
@@ -35,9 +36,14 @@ export function s3(url: URL, canaries: Canaries): ProbeProtocol {
     const path = folder + entry;
     const hasKey = ({ text }: StoreResponse): boolean => text.includes(`${entry}</Key>`);
     const lookups: CanaryLookup[] = request.query
-      ? [{ name: 'listing', request: listing({ uploads: '', prefix: prefix + entry }), shows: hasKey }]
+      ? [{ name: 'listing', isListing: true, request: listing({ uploads: '', prefix: prefix + entry }), shows: hasKey }]
       : [
-          { name: 'listing', request: listing({ 'list-type': '2', prefix: prefix + entry }), shows: hasKey },
+          {
+            name: 'listing',
+            isListing: true,
+            request: listing({ 'list-type': '2', prefix: prefix + entry }),
+            shows: hasKey,
+          },
           { name: 'reading', request: { method: 'GET', path }, shows: slash ? isEmptyObject : hasMark },
         ];
     return { name, op, request: { ...request, path }, makes: path, lookups };
@@ -69,6 +75,7 @@ export function s3(url: URL, canaries: Canaries): ProbeProtocol {
       return [tag, copy].map((way) => ({ ...way, needsSource: true }));
     },
 
+    otherPaths: [{ path: `/${bucket}/` }],
     isRefusal(response) {
       const code = codeOf(response);
       // With no code, the answer is from a proxy in front of the store.
@@ -101,4 +108,26 @@ function isEmptyObject({ headers, text }: StoreResponse): boolean {
 function versionOf({ headers }: StoreResponse): Record<string, string> | undefined {
   const versionId = headers['x-amz-version-id'];
   return typeof versionId === 'string' ? { versionId } : undefined;
+}
+
+export function s3Listings(place: Place): FolderListing[] {
+  const all = (pattern: RegExp, { text }: StoreResponse): string[] =>
+    [...text.matchAll(pattern)].map(([, value = '']) => value);
+  if (place.prefix === '/') {
+    const read: FolderListing['read'] = (response) =>
+      response.text.includes('<ListAllMyBucketsResult')
+        ? { folders: all(/<Name>([^<]{1,255})<\/Name>/g, response).map((name) => `/${name}/`) }
+        : undefined;
+    return [{ request: { method: 'GET', path: place.root }, read }];
+  }
+  const { bucket, root, prefix } = locate(place);
+  const query = { 'list-type': '2', prefix, delimiter: '/', 'encoding-type': 'url' };
+  const read: FolderListing['read'] = (response) => {
+    if (!response.text.includes('<ListBucketResult')) return undefined;
+    const folders = all(/<CommonPrefixes>\s*<Prefix>([^<]{1,4096})</g, response)
+      .map((key) => `/${bucket}/${percentDecoded(key.replaceAll('+', ' '))}`)
+      .filter((folder) => folder.startsWith(place.prefix) && folder.endsWith('/'));
+    return { folders, isCut: element('IsTruncated', response) === 'true' };
+  };
+  return [{ request: { method: 'GET', path: root, query }, read }];
 }

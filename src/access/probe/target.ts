@@ -2,7 +2,8 @@ import { UserError } from '../../../model/errors.js';
 import { asFolder } from '../../../model/path.js';
 import { durationSchema } from '../../../model/time.js';
 import { expandReferences } from '../../util/references.js';
-import { awsHostOf, credentialProblem } from '../credentials.js';
+import { awsHostOf, credentialProblem, type Protocol } from '../credentials.js';
+import type { Place } from './protocol.js';
 
 const MAX_TIMEOUT_MS = 600_000;
 
@@ -15,27 +16,37 @@ export interface ProbeFlags {
   timeout?: string;
 }
 
-export interface ProbeTarget {
-  /** A folder: its path ends in a slash. */
-  url: URL;
-  protocol: 'webdav' | 's3';
+/** A credential by its name in the config. The anonymous client has neither. */
+export interface ProbeClient {
+  name: string | null;
+  credential?: string;
+}
+
+export interface ProbeTarget extends Place {
+  protocol: Protocol;
   region?: string;
   /** The client whose abilities are in question. Left out, it is anonymous. */
   credential?: string;
   /** The credential of the store's owner. It creates a canary to work on, and cleans up. */
   owner?: string;
+  /** The clients that look for what this one leaves. */
+  others?: ProbeClient[];
   timeoutMs: number;
 }
 
 /** No error message repeats a flag's value, which may be a secret in the wrong place. */
-export function parseProbeTarget({ probe, s3, region, credential, owner, timeout = '10s' }: ProbeFlags): ProbeTarget {
+export function parseProbeTarget(flags: ProbeFlags): ProbeTarget {
+  const { probe, s3, region, credential, owner, timeout = '10s' } = flags;
   const url = folderUrl(probe);
   const protocol = s3 || awsHostOf(url) ? 's3' : 'webdav';
   if (region !== undefined && protocol !== 's3') throw new UserError('--region needs --s3.');
   const timeoutMs = durationSchema.safeParse(timeout).data;
   if (!timeoutMs || timeoutMs > MAX_TIMEOUT_MS) throw new UserError('--timeout: expected up to 10m, such as 10s.');
+  const bucket = awsHostOf(url)?.bucket;
   return {
     url,
+    root: '/',
+    prefix: (bucket ? `/${bucket}` : '') + decodeURIComponent(url.pathname),
     protocol,
     region,
     credential: credential === undefined ? undefined : readSecret('--credential', credential, protocol),

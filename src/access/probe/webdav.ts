@@ -1,11 +1,15 @@
+import { percentDecoded } from '../../../collectors/formats/common/text.js';
 import type { Op } from '../../../model/event.js';
+import { asFolder, nameOf, parentOf } from '../../../model/path.js';
 import { schemeOf } from '../credentials.js';
 import type { StoreRequest, StoreResponse } from '../http.js';
 import { type Canaries, canaryContent } from './canary.js';
-import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
+import type { CanaryLookup, FolderListing, Place, ProbeProtocol, Way } from './protocol.js';
 
 const REFUSALS = [401, 403, 405, 501];
 const MULTI_STATUS = 207;
+const COLLECTION = /<(?:\w{1,32}:)?collection[\s/>]/;
+const HREF = /<(?:\w{1,32}:)?href[^<>]{0,256}>([^<]{1,4096})</;
 const PROPERTY = 'xmlns:s="urn:spoor:probe"';
 
 const xml = (root: string, content: string): string =>
@@ -24,7 +28,8 @@ function statusOf({ status, text }: StoreResponse): number {
   return status === MULTI_STATUS ? Number(/HTTP\/[\d.]+ (\d{3})/.exec(text)?.[1] ?? status) : status;
 }
 
-export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): ProbeProtocol {
+export function webdav({ url }: Place, canaries: Canaries): ProbeProtocol {
+  const { origin, pathname: folder } = url;
   const { namePrefix, mark } = canaries;
   const hasMark = ({ text }: StoreResponse): boolean => text.includes(mark);
 
@@ -34,8 +39,8 @@ export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): P
     const isEntry = (response: StoreResponse): boolean =>
       response.status === MULTI_STATUS && statusOf(response) === 200;
     const lookups: CanaryLookup[] = [
-      { name: 'listing', request: propfind(folder, '1'), shows: hasName },
-      { name: 'index page', request: { method: 'GET', path: folder }, shows: hasName },
+      { name: 'listing', isListing: true, request: propfind(folder, '1'), shows: hasName },
+      { name: 'index page', isListing: true, request: { method: 'GET', path: folder }, shows: hasName },
       { name: 'name', request: propfind(path, '0'), shows: isEntry },
       ...(isFolder ? [] : [{ name: 'reading', request: { method: 'GET', path }, shows: hasMark }]),
     ];
@@ -89,4 +94,35 @@ export function webdav({ origin, pathname: folder }: URL, canaries: Canaries): P
       return [...unlock, { method: 'DELETE', path }];
     },
   };
+}
+
+/** Only the name is taken from a link, and only if the link leads to an entry of this folder. */
+function childrenOf({ url, prefix }: Place, links: string[]): { folders: string[] } {
+  const folder = percentDecoded(url.pathname);
+  const paths = links
+    .map((link) => link.replaceAll('&amp;', '&'))
+    .filter((link) => URL.canParse(link, url.href))
+    .map((link) => asFolder(percentDecoded(new URL(link, url).pathname)))
+    .filter((path) => path !== folder && parentOf(path) === folder);
+  return { folders: paths.map((path) => `${prefix}${nameOf(path)}/`) };
+}
+
+export function webdavListings(place: Place): FolderListing[] {
+  const path = place.url.pathname;
+  const properties: FolderListing = {
+    request: propfind(path, '1'),
+    read({ status, text }) {
+      const folders = text.split(/<(?:\w{1,32}:)?response[\s>]/).filter((entry) => COLLECTION.test(entry));
+      const links = folders.flatMap((entry) => HREF.exec(entry)?.[1] ?? []);
+      return status === MULTI_STATUS ? childrenOf(place, links) : undefined;
+    },
+  };
+  const indexPage: FolderListing = {
+    request: { method: 'GET', path },
+    read({ text }) {
+      const links = [...text.matchAll(/href="([^"?#]{1,4096}\/)"/g)].map(([, link = '']) => link);
+      return links.length > 0 ? childrenOf(place, links) : undefined;
+    },
+  };
+  return [properties, indexPage];
 }

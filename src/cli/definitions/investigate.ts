@@ -54,7 +54,10 @@ export function addInvestigateCommands(spoor: Command): void {
     .option('--time <time>', 'when the place was stopped (default: now)')
     .addOption(new Option('--report-only', 'report without recording a stop').conflicts(['file', 'time']))
     .optionsGroup('The probe, for a store of your own:')
-    .option('--probe <url>', 'try each way to leave a harmless canary in this folder, and to find it again')
+    .option(
+      '--probe [url]',
+      "try each way to leave a harmless canary and find it again: in the folder at this URL, or with no URL through the store's access",
+    )
     .option('--s3', 'probe with S3 instead of WebDAV; the URL is https://HOST/BUCKET/PREFIX/')
     .option('--region <region>', "the bucket's region (default: from an AWS host's name, else us-east-1)")
     .option('--credential <where>', 'probe with the credential in env:NAME or file:PATH (default: anonymously)')

@@ -1,11 +1,9 @@
 import { UserError } from '../../../model/errors.js';
 import { escapePattern } from '../../../model/pattern.js';
 import { parseIso, toIso } from '../../../model/time.js';
-import { type ProbeResult, planProbe, probe } from '../../access/probe/probe.js';
-import { type ProbeFlags, type ProbeTarget, parseProbeTarget } from '../../access/probe/target.js';
 import { parseWindow } from '../../archive/query/window.js';
 import { describeTeardown } from '../../investigate/teardown/describe.js';
-import { type TeardownResult, withProbe } from '../../investigate/teardown/teardown.js';
+import { type TeardownResult, withProbes } from '../../investigate/teardown/teardown.js';
 import { type TeardownRequest, teardownReport } from '../../investigate/teardown/teardown-report.js';
 import { control } from '../control/control.js';
 import { daemonToAsk, type HistoryFlags, withHistory } from '../history/with-history.js';
@@ -13,12 +11,9 @@ import { hasToken, RefusedError } from '../shared/api-client.js';
 import { EXIT } from '../shared/exit.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
+import { type TeardownProbeFlags, teardownProbeOf } from './teardown-probe.js';
 
-const NEED_PROBE = ['s3', 'region', 'credential', 'owner', 'timeout'] as const;
-
-interface TeardownFlags
-  extends Partial<ProbeFlags>,
-    Pick<HistoryFlags, 'config' | 'url' | 'tokenFile' | 'from' | 'json'> {
+interface TeardownFlags extends TeardownProbeFlags, Pick<HistoryFlags, 'from' | 'json'> {
   file?: string;
   time?: string;
   wiped?: string;
@@ -28,10 +23,8 @@ interface TeardownFlags
 
 export async function teardownCommand(text: string, flags: TeardownFlags): Promise<void> {
   const { config, url, file, reportOnly, dryRun } = flags;
-  const stray = NEED_PROBE.find((flag) => flags[flag] !== undefined && flags.probe === undefined);
-  if (stray) throw new UserError(`--${stray} needs --probe.`);
-  const target = flags.probe === undefined ? undefined : parseProbeTarget({ ...flags, probe: flags.probe });
-  if (config === undefined && !url && !target)
+  const probe = await teardownProbeOf(flags);
+  if (config === undefined && !url && !probe)
     throw new UserError('set SPOOR_URL or give --config to read the logs, or give --probe, or both.');
   if (!reportOnly && !dryRun && !url && !file) {
     throw new UserError(
@@ -52,10 +45,12 @@ export async function teardownCommand(text: string, flags: TeardownFlags): Promi
     );
   }
   const stop = reportOnly ? undefined : { type: 'stop' as const, time: toIso(time), store, prefix };
-  if (dryRun) return printDryRun(stop, target, flags);
+  // Planning first means that no stop is recorded if the probe cannot run.
+  const requests = probe?.plan(report.surface) ?? [];
+  if (dryRun) return printDryRun(stop, requests, flags);
   if (stop) await control('stop', { url, file, store, prefix: escapePattern(prefix), time: stop.time });
 
-  const result = target ? withProbe(report, await probeUntilInterrupted(target), logged !== undefined) : report;
+  const result = probe ? withProbes(report, await probe.run(report.surface), logged !== undefined) : report;
   if (!result.held) process.exitCode = EXIT.found;
   print(flags, [result], (page) => describeTeardown(page, result));
 }
@@ -82,24 +77,16 @@ async function readLogs(request: TeardownRequest, flags: TeardownFlags): Promise
   }
 }
 
-/** The first Ctrl-C lets the probe clean up, and the second ends it. */
-async function probeUntilInterrupted(target: ProbeTarget): Promise<ProbeResult> {
-  const interrupt = new AbortController();
-  const onSignal = (): void => {
-    warn('removing the canaries. Interrupt again to leave them.');
-    interrupt.abort();
-  };
-  process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
-  return probe(target, interrupt.signal).finally(() => process.off('SIGINT', onSignal).off('SIGTERM', onSignal));
-}
-
-function printDryRun(stop: object | undefined, target: ProbeTarget | undefined, flags: TeardownFlags): void {
-  const requests = target ? planProbe(target) : [];
+function printDryRun(
+  stop: object | undefined,
+  requests: { way: string; request: string }[],
+  flags: TeardownFlags,
+): void {
   print(flags, [{ dryRun: true, stop, requests }], (page) => {
     page.heading('A dry run: nothing was recorded or sent');
     page.field('Stop', stop ? [JSON.stringify(stop)] : [], { labelWidth: 11 });
     for (const { way, request } of requests) page.verbatim(`  ${way.padEnd(11)}${request}`);
-    if (target) {
+    if (requests.length > 0) {
       page.gap();
       page.paragraph(
         'Each canary that is not refused would be looked for, by listing the folder and by its name, and then deleted.',

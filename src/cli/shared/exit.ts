@@ -1,6 +1,6 @@
 export const EXIT = {
   done: 0,
-  /** `--fail-on` was met, a bundle failed verification, a teardown left something open, or triage skipped an incident. */
+  /** `--fail-on` was met, a bundle failed verification, a teardown or a probe found something open, or triage skipped an incident. */
   found: 1,
   /** Wrong usage, a wrong config, or an input that gives no events. */
   wrongInput: 2,

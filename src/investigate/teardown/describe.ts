@@ -15,18 +15,18 @@ const SISTER_WORDS: Record<SisterRecord['state'], string> = {
 };
 
 export function describeTeardown(page: TextPage, result: TeardownResult): void {
-  const { surface, held, open, stoppedAt, asOf, probe } = result;
+  const { surface, held, open, stoppedAt, asOf, probe, probes = [] } = result;
   const name = `${surface.store}:${surface.prefix}`;
   page.heading(held ? `Nothing is open at ${name}` : `The teardown of ${name} is not complete`, held ? 'cyan' : 'red');
   page.field('Open', open, { bullet: '- ' });
   if (stoppedAt) page.field('Stopped', [readableTime(stoppedAt)]);
   page.field('Logs', [asOf ? `up to ${readableTime(asOf)}` : 'none were read']);
-  if (!probe) page.field('Untested', ['A log only shows the verbs that someone has tried. --probe URL tries them.']);
+  if (!probe) page.field('Untested', ['A log only shows the verbs that someone has tried. --probe tries them.']);
   if (probe && !decodeURIComponent(probe.url).endsWith(surface.prefix)) {
     page.field('Check', [`The probed URL does not end in ${surface.prefix}, and another folder may have other rules.`]);
   }
   if (asOf) describeAudit(page, result);
-  if (probe) describeProbe(page, probe);
+  for (const each of probes) describeProbe(page, each);
   printGaps(page, result.gaps);
 }
 
@@ -68,6 +68,10 @@ function describeProbe(page: TextPage, { url, anonymous, account, ways, leftBehi
     detail,
   ]);
   page.table(columns('Way', 'Method', 'State', ''), rows);
+  describeLeftBehind(page, leftBehind);
+}
+
+export function describeLeftBehind(page: TextPage, leftBehind: ProbeResult['leftBehind']): void {
   if (leftBehind.length === 0) return;
   page.heading('The probe could not remove these', 'yellow');
   for (const { url, reason } of leftBehind) page.verbatim(`  ${url} (${reason})`);

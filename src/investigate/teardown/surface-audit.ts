@@ -1,7 +1,6 @@
 import type { Act } from '../../../model/act.js';
 import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
 import { keyOf } from '../../../model/state.js';
-import { canaryKind } from '../../access/probe/canary.js';
 import type { PlaceFilter } from '../../archive/query/place-filter.js';
 import { credentialKey } from '../credential.js';
 import { isInPlace } from '../place.js';
@@ -61,16 +60,13 @@ export class SurfaceAudit {
   private takeOwn({ event, actor, left, handoffs }: Act): void {
     const { rows } = this.budgets;
     this.events++;
-    const canary = canaryKind(event.path);
     const isWrite = leavesTrace(event.op);
     // `left` is also unset for a move whose destination is not logged. That counts as a write; a cache's own fill does
     // not.
     const hasWritten = isWrite && event.outcome === 'ok' && (left !== undefined || actor.certainty !== 'none');
-    const takesPart = !canary && (hasWritten || handoffs.length > 0);
+    const takesPart = hasWritten || handoffs.length > 0;
     if (takesPart && !this.participants.has(actor.id) && rows.take()) this.participants.set(actor.id, event.time);
-    // The probe writes its source canary with the owner's credential, so that write shows no way in.
-    if (!isWrite || (canary === 'source' && event.op === 'write')) return;
-
+    if (!isWrite) return;
     const key = keyOf(event.op, credentialKey(event));
     const ability = this.abilities.get(key);
     if (ability && event.outcome === 'denied' && event.time >= ability.worked.time) ability.refusedAt = event.time;

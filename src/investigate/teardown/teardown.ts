@@ -47,7 +47,10 @@ export interface TeardownResult {
   traces: { left: number; removed: number; removedWithFolder: number; missing: number; standing: TraceRecord[] };
   abilities: AbilityRecord[];
   sisters: SisterRecord[];
+  /** The first of `probes`. */
   probe?: ProbeResult;
+  /** One for each credential that was tried. */
+  probes?: ProbeResult[];
   gaps: string[];
 }
 
@@ -89,18 +92,22 @@ export function assessTeardown(audit: SurfaceAudit, context: TeardownContext): T
   return withVerdict(found, hasLogs);
 }
 
-/** Adds what a probe found. It overrides the log only for the credential that it used. */
-export function withProbe(result: TeardownResult, probe: ProbeResult, hasLogs: boolean): TeardownResult {
+/** Adds what probes found. Each overrides the log only for the credential that it used. */
+export function withProbes(result: TeardownResult, probes: ProbeResult[], hasLogs: boolean): TeardownResult {
   const abilities = result.abilities.map((ability) => {
-    const state = isProbedAs(ability, probe) ? probe.ways.find(({ op }) => op === ability.op)?.state : undefined;
+    const ways = probes.filter((probe) => isProbedAs(ability, probe)).flatMap(({ ways }) => ways);
+    const states = ways.filter(({ op }) => op === ability.op).map(({ state }) => state);
+    // One account may have two credentials, of which one was revoked.
+    const state = (['open', 'inconclusive', 'closed'] as const).find((worst) => states.includes(worst));
     return state === undefined || state === 'inconclusive' ? ability : { ...ability, state };
   });
-  return withVerdict({ ...result, abilities, probe }, hasLogs);
+  return withVerdict({ ...result, abilities, probe: probes[0], probes }, hasLogs);
 }
 
 function withVerdict(found: Omit<TeardownResult, 'held' | 'open'>, hasLogs: boolean): TeardownResult {
-  const { stoppedAt, events, dropped, traces, abilities, sisters, probe, gaps } = found;
-  const count = (items: readonly { state: string }[] = [], state = 'open'): number =>
+  const { stoppedAt, events, dropped, traces, abilities, sisters, probes = [], gaps } = found;
+  const ways = probes.flatMap((probe) => probe.ways);
+  const count = (items: readonly { state: string }[], state = 'open'): number =>
     items.filter((item) => item.state === state).length;
   const some = (number: number, thing: string, what: string): string[] =>
     number > 0 ? [`${counted(number, thing)} ${what}`] : [];
@@ -110,9 +117,9 @@ function withVerdict(found: Omit<TeardownResult, 'held' | 'open'>, hasLogs: bool
     ...some(traces.standing.length, 'trace', 'not deleted'),
     ...some(count(abilities), 'way', 'to write that worked, with no refusal since'),
     ...some(count(sisters), 'sister surface', 'open to the same actors'),
-    ...some(count(probe?.ways), 'way', 'that the probe found open'),
-    ...some(count(probe?.ways, 'inconclusive'), 'way', 'that the probe could not settle'),
-    ...some(probe?.leftBehind.length ?? 0, 'thing', 'that the probe could not remove'),
+    ...some(count(ways), 'way', 'that the probe found open'),
+    ...some(count(ways, 'inconclusive'), 'way', 'that the probe could not settle'),
+    ...some(probes.flatMap(({ leftBehind }) => leftBehind).length, 'thing', 'that the probe could not remove'),
     ...some(gaps.length, 'gap', 'in the archive'),
     ...some(dropped, 'event', 'left out for lack of memory; narrow the window with --from'),
   ];
