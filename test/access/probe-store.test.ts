@@ -36,12 +36,15 @@ describe('a probe of a mock of Artifactory', () => {
   });
 
   it.each(['with', 'without'])('registers all that it sends, for a log %s agents', async (agents) => {
-    const mock = await mockArtifactory({ anonymous: ALL, ci: ALL });
+    const mock = await mockArtifactory({ anonymous: 'read', ci: ALL });
     const entries = [];
     const register = async (registration) => {
       entries.push({ kind: 'registration', registration });
     };
-    await probed(on(mock, { owner: 'ci:word', discover: { listing: ['/'] } }), { store: 'dav', register });
+    await probed(on(mock, { credentials: { ci: 'ci:word' }, discover: { listing: ['/'] } }), {
+      store: 'dav',
+      register,
+    });
     const lines = agents === 'with' ? mock.log : mock.log.map((line) => line.replace(/[^|]*$/, ''));
     const scenario = new Scenario();
     scenario.entries.push(...entries);

@@ -98,7 +98,8 @@ describe('spoor probe', () => {
     const { status, stdout, stderr } = await spoor(['probe', '-c', 'spoor.yaml', '--json'], { cwd, env });
     const ways = jsonLines(stdout);
 
-    expect(status, stderr).toBe(1);
+    expect({ status, stderr }).toEqual({ status: 1, stderr: '' });
+    expect((await daemon.get('/ways')).total).toBe(ways.length);
     expect(ways.filter(({ state }) => state === 'inconclusive')).toEqual([]);
     expect(waysThatAre('open', ways, 'dav')).toEqual({
       '/team/ runner': 'file directory copy move',

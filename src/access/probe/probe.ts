@@ -92,7 +92,9 @@ function prepare(channel: Channel, target: ProbeTarget, protocol: ProbeProtocol,
   const ways = plannedWays(protocol, target);
   const alterations = ways.filter(({ needsSource }) => needsSource).length;
   const changes = Math.min(MAX_CHANGES, 1 + alterations + REMOVAL_REQUESTS * credentials.length);
-  const entries = ways.filter(({ makes }) => makes).map(({ name }) => target.prefix + canaries.namePrefix + name);
+  // Where nothing could be made, the alterations are tried on the seed's name, even with no owner to lay it.
+  const making = [...new Set([protocol.seed, ...ways])].flatMap((way) => (way?.makes ? [way] : []));
+  const entries = making.map(({ name }) => target.prefix + canaries.namePrefix + name);
   const paths = [
     ...entries.map((path) => ({ path, changes })),
     ...(protocol.otherPaths ?? []).map(({ path, isChanged }) => ({ path, changes: isChanged ? changes : 0 })),

@@ -1,9 +1,10 @@
 import { UserError } from '../../../model/errors.js';
 import { segmentsOf } from '../../../model/path.js';
 import { type ProbeResult, planProbe, probe } from '../../access/probe/probe.js';
-import { planStoreProbe, probeStore } from '../../access/probe/probe-store.js';
+import { planStoreProbe, type StoreProbeRequest } from '../../access/probe/probe-store.js';
 import { type ProbeFlags, parseProbeTarget } from '../../access/probe/target.js';
 import { StoreClient } from '../../access/store-client.js';
+import { notedProbe, sweepLeftovers } from '../probe/noted-probe.js';
 import { ProbeDaemon } from '../probe/probe-daemon.js';
 import { untilInterrupted } from '../probe/until-interrupted.js';
 import { createApiClient, hasToken } from '../shared/api-client.js';
@@ -62,11 +63,11 @@ function asLogged(path: string, surface: string): string {
 
 async function throughAccess(config: string | undefined, daemon: ProbeDaemon): Promise<TeardownProbe> {
   if (config === undefined) throw new UserError("--probe needs the folder's URL, or --config with the store's access.");
-  const { stores } = (await import('../../config/config.js')).loadAccessConfig(config);
-  function requestOf({ store, prefix }: Surface): Parameters<typeof probeStore>[0] {
-    const access = stores[store]?.access;
+  const loaded = (await import('../../config/config.js')).loadAccessConfig(config);
+  function requestOf({ store, prefix }: Surface): StoreProbeRequest {
+    const access = loaded.stores[store]?.access;
     if (!access) throw new UserError(`--probe: give the folder's URL, or set stores.${store}.access in ${config}.`);
-    return { store, access, only: prefix, register: daemon.register };
+    return { store, access, only: prefix };
   }
   const refuseGaps = ([gap]: string[]): void => {
     if (gap) throw new UserError(`--probe: ${gap}.`);
@@ -79,9 +80,9 @@ async function throughAccess(config: string | undefined, daemon: ProbeDaemon): P
     },
     run: (surface) =>
       untilInterrupted(async (signal) => {
-        const result = await probeStore({ ...requestOf(surface), signal });
+        await sweepLeftovers(loaded, daemon, signal);
+        const result = await notedProbe(loaded, daemon, { ...requestOf(surface), signal });
         refuseGaps(result.gaps);
-        if (!signal.aborted) await daemon.report(surface.store, result);
         return result.probes;
       }),
   };

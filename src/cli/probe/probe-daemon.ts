@@ -1,11 +1,12 @@
-import { messageOf, UserError } from '../../../model/errors.js';
+import { UserError } from '../../../model/errors.js';
+import type { LeftoverReport, ProbeReport } from '../../../model/probe-report.js';
 import type { Registration } from '../../../model/synthetic.js';
-import type { StoreProbeResult } from '../../access/probe/probe-store.js';
 import { type ApiClient, RefusedError } from '../shared/api-client.js';
 import { warn } from '../shared/warn.js';
 
-const MAX_SURFACES = 2000;
 const NO_LIVE_LOGS = 409;
+
+const routeOf = (store: string, rest: string): string => `/stores/${encodeURIComponent(store)}/${rest}`;
 
 /** The daemon as a command that probes sees it. One that is not there is done without, with a warning. */
 export class ProbeDaemon {
@@ -28,27 +29,30 @@ export class ProbeDaemon {
     warn(`${this.absence}. A daemon that reads this store's log will take the probe's requests for those of a run.`);
   };
 
-  /** The prefixes of a store's surfaces, the riskiest first. */
+  /** The prefixes of a store's surfaces, the most important first. */
   async inventory(store: string): Promise<string[] | undefined> {
-    const surfaces = await this.ask((client) =>
-      client.getAll<{ prefix: string }>('/surfaces', { store }, MAX_SURFACES),
-    );
-    return surfaces?.map(({ prefix }) => prefix);
+    return (await this.ask((client) => client.get<{ places: string[] }>(routeOf(store, 'probes/places'))))?.places;
   }
 
-  /** Returns whether the daemon has recorded the result, and warns if it has not. */
-  async report(store: string, { ways, leftBehind, gaps }: StoreProbeResult): Promise<boolean> {
+  async report(store: string, { ways, leftBehind, gaps }: ProbeReport): Promise<void> {
+    const failure = await this.tell(routeOf(store, 'probes'), { ways, leftBehind, gaps });
+    if (failure) warn(`nothing was recorded for ${store}: ${failure}.`);
+  }
+
+  async reportLeftovers(store: string, report: LeftoverReport): Promise<void> {
+    const failure = await this.tell(routeOf(store, 'leftovers'), report);
+    if (failure && this.client) warn(`the leftovers of ${store} were not recorded: ${failure}.`);
+  }
+
+  /** Returns why the daemon did not take it, if so. The work is done by now, so a refusal must not hide its result. */
+  private async tell(path: string, body: object): Promise<string | undefined> {
     try {
-      await this.ask((client) =>
-        client.post(`/stores/${encodeURIComponent(store)}/probes`, { ways, leftBehind, gaps }),
-      );
-      if (this.absence === undefined) return true;
-      warn(`nothing was recorded for ${store}: no daemon took the result.`);
+      await this.ask((client) => client.post(path, body));
+      return this.absence;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      warn(`nothing was recorded for ${store}: ${messageOf(error)}`);
+      return error.message;
     }
-    return false;
   }
 
   private async ask<Result>(request: (client: ApiClient) => Promise<Result>): Promise<Result | undefined> {

@@ -2,13 +2,14 @@ import { UserError } from '../../../model/errors.js';
 import { listed } from '../../../model/wording.js';
 import { type AccessConfig, clientOf } from '../../access/config.js';
 import { hasPlacesToProbe } from '../../access/probe/config.js';
-import { planStoreProbe, probeStore, type StoreProbeResult } from '../../access/probe/probe-store.js';
-import { loadAccessConfig } from '../../config/config.js';
+import { planStoreProbe, type StoreProbeResult } from '../../access/probe/probe-store.js';
+import { type Config, loadAccessConfig } from '../../config/config.js';
 import { createApiClient, hasToken } from '../shared/api-client.js';
 import { EXIT } from '../shared/exit.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
 import { byProbe, describePlan, describeStoreProbe, hasDoubts, headlineOf, unaccepted } from './describe.js';
+import { notedProbe, sweepLeftovers } from './noted-probe.js';
 import { ProbeDaemon } from './probe-daemon.js';
 import { untilInterrupted } from './until-interrupted.js';
 
@@ -29,7 +30,8 @@ interface ProbedStore {
 }
 
 export async function probeCommand(name: string | undefined, flags: ProbeCommandFlags): Promise<void> {
-  const stores = storesToProbe(flags.config, name);
+  const config = loadAccessConfig(flags.config);
+  const stores = storesToProbe(config, flags.config, name);
   const needsDaemon = !flags.dryRun || stores.some(({ access }) => access.discover.inventory);
   const url = flags.url || (hasToken(flags) ? DEFAULT_URL : undefined);
   const daemon = new ProbeDaemon(url && needsDaemon ? createApiClient({ ...flags, url }) : undefined);
@@ -49,19 +51,12 @@ export async function probeCommand(name: string | undefined, flags: ProbeCommand
   const results: StoreProbeResult[] = [];
   let isBlind = false;
   await untilInterrupted(async (signal) => {
+    await sweepLeftovers(config, daemon, signal);
     for (const each of stores) {
       const { store } = each;
-      const result = await probeStore({
-        ...each,
-        register: daemon.register,
-        inventory: await inventoryOf(each),
-        signal,
-      });
+      const result = await notedProbe(config, daemon, { ...each, inventory: await inventoryOf(each), signal });
       print(flags, result.ways, (page) => describeStoreProbe(page, store, result));
       if (flags.json) warnOfDoubts(store, result);
-      // What an interrupted probe did not try would replace what the last one found.
-      if (signal.aborted) warn(`nothing was recorded for ${store}, since the probe was interrupted.`);
-      else await daemon.report(store, result);
       isBlind ||= signal.aborted || settledNothing(result);
       results.push(result);
     }
@@ -71,8 +66,7 @@ export async function probeCommand(name: string | undefined, flags: ProbeCommand
   else if (isBlind) process.exitCode = EXIT.wrongInput;
 }
 
-function storesToProbe(file: string, name: string | undefined): ProbedStore[] {
-  const { stores } = loadAccessConfig(file);
+function storesToProbe({ stores }: Config, file: string, name: string | undefined): ProbedStore[] {
   const names = Object.keys(stores);
   if (name !== undefined && !names.includes(name)) {
     throw new UserError(`${file} has no store "${name}". It has: ${listed(names, 10) || 'none'}.`);

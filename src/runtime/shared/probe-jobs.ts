@@ -50,7 +50,7 @@ async function probe(
   try {
     const result = await probeStore({ store, access, inventory, signal, register: ledger.register });
     ledger.settle(result.leftBehind.map(({ url }) => url));
-    return { gaps: [], ...result };
+    return result;
   } finally {
     await ledger.close();
   }
