@@ -3,14 +3,16 @@ import { UserError } from '../../model/errors.js';
 import { SECOND_MS } from '../../model/time.js';
 import { listed } from '../../model/wording.js';
 import { drillTimeoutSchema } from '../access/drill/config.js';
-import { type DrillDaemon, type DrillOptions, runDrill } from '../access/drill/drill.js';
+import { type DrillDaemon, runDrill } from '../access/drill/drill.js';
 import { type DrillPlan, describePlan, planDrill } from '../access/drill/plan.js';
 import { NoteFolder } from '../access/leftovers/note-folder.js';
-import { describeSweep, sweep } from '../access/leftovers/sweep.js';
-import { loadAccessConfig } from '../config/config.js';
+import { type Config, loadAccessConfig } from '../config/config.js';
 import type { StoreRecord } from '../server/api/schemas/status.js';
 import type { TextPage } from '../util/text-page.js';
 import type { ApiClientFlags } from './definitions/flags.js';
+import { sweepLeftovers } from './probe/noted-probe.js';
+import { ProbeDaemon } from './probe/probe-daemon.js';
+import { untilInterrupted } from './probe/until-interrupted.js';
 import { type ApiClient, createApiClient } from './shared/api-client.js';
 import { EXIT } from './shared/exit.js';
 import { print } from './shared/print.js';
@@ -32,7 +34,8 @@ export async function drillCommand(store: string | undefined, flags: DrillFlags)
   if (flags.status) return printStatus(store, flags);
   if (flags.config === undefined || store === undefined)
     throw new UserError('give --config and the store to drill, or --status to see when each store last passed.');
-  const { stores, dataDir } = loadAccessConfig(flags.config);
+  const config = loadAccessConfig(flags.config);
+  const { stores } = config;
   if (!Object.hasOwn(stores, store))
     throw new UserError(
       `${flags.config} has no store ${store}, only ${listed(Object.keys(stores), MAX_LISTED_STORES)}.`,
@@ -41,10 +44,8 @@ export async function drillCommand(store: string | undefined, flags: DrillFlags)
   const timeoutMs = flags.timeout === undefined ? plan.access.drillTimeout : timeoutOf(flags.timeout);
   if (flags.dryRun) return printDryRun(plan, flags);
 
-  const daemon = daemonAt(createApiClient(flags));
-  const notes = new NoteFolder(dataDir);
-  for (const line of describeSweep(await sweep(notes, { stores, register: daemon.register }))) warn(line);
-  const result = await drillUntilInterrupted(plan, daemon, { timeoutMs, notes });
+  const api = createApiClient(flags);
+  const result = await untilInterrupted((signal) => sweepAndDrill(config, plan, api, timeoutMs, signal));
   if (!result?.passed) process.exitCode = EXIT.found;
   if (result) print(flags, [result], (page) => describeResult(page, result));
 }
@@ -63,29 +64,22 @@ function daemonAt(api: ApiClient): DrillDaemon {
   };
 }
 
-/** The first Ctrl-C lets the drill clean up, and the second ends it. An interrupted drill has no result. */
-async function drillUntilInterrupted(
+/** An interrupted drill has no result. */
+async function sweepAndDrill(
+  config: Config,
   plan: DrillPlan,
-  daemon: DrillDaemon,
-  options: DrillOptions,
+  api: ApiClient,
+  timeoutMs: number,
+  signal: AbortSignal,
 ): Promise<DrillResult | undefined> {
-  const interrupt = new AbortController();
-  const { signal } = interrupt;
-  const onSignal = (): void => {
-    warn("removing the drill's entries. Interrupt again to leave them.");
-    interrupt.abort();
-  };
-  const onCleanedUp = (left: string[]): void => {
-    for (const path of left) warn(`could not remove ${path}.`);
-  };
-  process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
+  const notes = new NoteFolder(config.dataDir);
+  const onCleanedUp = (left: string[]): void => warn(...left.map((path) => `could not remove ${path}.`));
   try {
-    return await runDrill(plan, daemon, { ...options, signal, onCleanedUp });
+    await sweepLeftovers(config, new ProbeDaemon(api), signal);
+    return await runDrill(plan, daemonAt(api), { timeoutMs, notes, signal, onCleanedUp });
   } catch (error) {
     if (error !== signal.reason) throw error;
     return undefined;
-  } finally {
-    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
   }
 }
 

@@ -1,10 +1,10 @@
 import { warn } from '../shared/warn.js';
 
-/** The first Ctrl-C lets the probe clean up, and the second ends it. */
+/** The first Ctrl-C lets a probe or drill clean up, and the second ends it. */
 export function untilInterrupted<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const interrupt = new AbortController();
   const onSignal = (): void => {
-    warn('removing the canaries. Interrupt again to leave them.');
+    warn('removing what was written. Interrupt again to leave them.');
     interrupt.abort();
   };
   process.once('SIGINT', onSignal).once('SIGTERM', onSignal);

@@ -108,7 +108,8 @@ describe('responses', () => {
       if (!schema) continue;
       const [list, one] = path.split('/{');
       const [item] = one ? (await get(list)).items : [];
-      const answer = await get(item ? path.replace(/\{\w+\}/, item.id ?? item.name) : path);
+      const url = item ? path.replace(/\{\w+\}/, item.id ?? item.name) : path;
+      const answer = await get(url.replace('/drills/{id}', '/drills/0123456789ab'));
       expect(z.fromJSONSchema({ ...schema, $defs: components.schemas }).safeParse(answer).error, path).toBeUndefined();
       checked.push(path);
     }
