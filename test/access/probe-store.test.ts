@@ -125,6 +125,13 @@ describe('a probe of a store', () => {
     expect(ways.at(-1)).toMatchObject({ state: 'inconclusive', detail: 'not tried: the store does not answer' });
   });
 
+  it('sends no credential until the server has shown what it is', async () => {
+    const { origin: url, requests } = await serving((_, response) => response.writeHead(502).end());
+    const { ways } = await probed({ url, places: ['/bucket/'], owner: 'key:secret' });
+    expect(requests).toMatchObject([{ method: 'HEAD' }]);
+    expect(ways[0]).toMatchObject({ state: 'inconclusive', detail: 'not tried: the store gave HTTP 502' });
+  });
+
   it('names the places that it cannot reach', () => {
     const access = accessSchema.parse({ url: 'https://cache.s3.amazonaws.com/', places: ['/', '/other/', '/cache/a'] });
     const { writes, gaps } = planStoreProbe({ store: 'lab', access });

@@ -21,7 +21,8 @@ export class PlaceFinder {
   /** Why places that should have been probed are not. */
   readonly gaps: string[] = [];
   private readonly places = new Map<string, Place>();
-  private readonly skipped = { unsafe: 0, beyondLimit: 0 };
+  private readonly beyondLimit = new Set<string>();
+  private unsafe = 0;
   private room: number;
 
   constructor(
@@ -54,7 +55,8 @@ export class PlaceFinder {
     for (let left = this.channel.protocol === 'oci' ? 1 : depth; left > 0; left--) {
       const next = new Set<string>();
       for (const prefix of level) {
-        if (signal.aborted || this.skipped.beyondLimit > 0) return;
+        if (signal.aborted) return void this.gaps.push('the probe stopped before it had listed every folder');
+        if (this.beyondLimit.size > 0) return;
         for (const folder of await this.list(prefix)) if (this.addFound(folder)) next.add(folder);
       }
       level = [...next];
@@ -63,7 +65,7 @@ export class PlaceFinder {
 
   /** Call it once, after all were added. */
   finish(): Place[] {
-    const { unsafe, beyondLimit } = this.skipped;
+    const [unsafe, beyondLimit] = [this.unsafe, this.beyondLimit.size];
     if (unsafe > 0) this.gaps.push(`${counted(unsafe, 'place')} left out, with a name that could lead elsewhere`);
     if (beyondLimit > 0) this.gaps.push(`at least ${counted(beyondLimit, 'place')} left out by discover.maxPlaces`);
     return [...this.places.values()];
@@ -79,13 +81,13 @@ export class PlaceFinder {
   private addFound(prefix: string): boolean {
     const place = this.writable(prefix);
     if (!place) {
-      if (prefix !== '/') this.skipped.unsafe++;
+      if (prefix !== '/') this.unsafe++;
       return false;
     }
     if (this.places.has(place.prefix)) return true;
     const hasRoom = this.room-- > 0;
     if (hasRoom) this.places.set(place.prefix, place);
-    else this.skipped.beyondLimit++;
+    else this.beyondLimit.add(place.prefix);
     return hasRoom;
   }
 

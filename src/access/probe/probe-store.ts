@@ -15,6 +15,8 @@ import type { ProbeClient, ProbeTarget } from './target.js';
 
 /** After this many probes in a row without an answer, the rest would only wait out their timeouts. */
 const MAX_UNANSWERED = 3;
+/** No response, or that of a proxy in the place of the store's own. */
+const NO_ANSWER = [0, 429, 502, 503, 504];
 
 export interface StoreProbeRequest {
   store: string;
@@ -49,7 +51,7 @@ export async function probeStore(request: StoreProbeRequest): Promise<StoreProbe
   const { store, access, only, now = Date.now } = request;
   const giveUp = new AbortController();
   const signal = AbortSignal.any([giveUp.signal, ...(request.signal ? [request.signal] : [])]);
-  const channel = await withShownProtocol(channelOf(request), request);
+  const channel = await withShownProtocol(channelOf(request), request, giveUp);
   const finder = knownPlaces(channel, request);
   if (only === undefined) await finder.addListed(signal);
 
@@ -93,13 +95,21 @@ function channelOf({ store, access, register }: StoreProbeRequest): Channel {
 }
 
 /** Where the config names no protocol, a server that says what it is will not be probed as WebDAV. */
-async function withShownProtocol(channel: Channel, request: StoreProbeRequest): Promise<Channel> {
+async function withShownProtocol(
+  channel: Channel,
+  request: StoreProbeRequest,
+  giveUp: AbortController,
+): Promise<Channel> {
   const { store, access, only, signal } = request;
   const place = placeOf(channel, only ?? access.places[0] ?? access.discover.listing[0] ?? '/');
   if (access.protocol || channel.protocol !== 'webdav' || !place || signal?.aborted) return channel;
   const canaries = newCanaries();
   const send = await announce(channel, { place, canaries, requests: 1 });
-  const protocol = protocolShownBy(await send(greetingOf(place, canaries))) ?? channel.protocol;
+  const response = await send(greetingOf(place, canaries));
+  const { status, text } = response;
+  // On a guess, an S3 secret could go out as a password, and into the store's log.
+  if (NO_ANSWER.includes(status)) giveUp.abort(`the store gave ${status ? `HTTP ${status}` : `no answer (${text})`}`);
+  const protocol = protocolShownBy(response) ?? channel.protocol;
   for (const credential of [access.owner, ...Object.values(access.credentials)]) {
     const wanted = credential && credentialProblem(credential, protocol);
     if (wanted) throw new UserError(`stores.${store}.access: the store speaks ${protocol}, which takes ${wanted}.`);

@@ -1,3 +1,4 @@
+import { ellipsize } from '../../../model/escape.js';
 import type { Op } from '../../../model/event.js';
 import type { WayRecord } from '../../../model/way.js';
 import { isSuccess, noResponse, type StoreResponse } from '../http.js';
@@ -6,6 +7,7 @@ import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
 import type { ProbeClient } from './target.js';
 
 export const NOT_SENT = noResponse('not sent');
+const MAX_DETAIL_CHARS = 1000;
 const NEEDS_SOURCE = "there was no canary to try it on; an owner's credential can lay one";
 
 export interface WayResult extends Pick<WayRecord, 'foundBy' | 'foundWith' | 'listable' | 'detail'> {
@@ -58,7 +60,17 @@ export function judge({ way, response, sightings }: Attempt, circumstances: Circ
   const result = (state: WayResult['state'], detail: string): WayResult => {
     const { name, op, request } = way;
     const status = response.status || null;
-    return { way: name, op, method: request.method, state, status, foundBy, foundWith, listable, detail };
+    return {
+      way: name,
+      op,
+      method: request.method,
+      state,
+      status,
+      foundBy,
+      foundWith,
+      listable,
+      detail: ellipsize(detail, MAX_DETAIL_CHARS),
+    };
   };
 
   if (sightings.length > 0) {

@@ -1,5 +1,5 @@
 import { UserError } from '../../../model/errors.js';
-import type { LeftoverReport, ProbeReport } from '../../../model/probe-report.js';
+import { type LeftoverReport, MAX_WAYS, type ProbeReport } from '../../../model/probe-report.js';
 import type { Registration } from '../../../model/synthetic.js';
 import { type ApiClient, RefusedError } from '../shared/api-client.js';
 import { warn } from '../shared/warn.js';
@@ -35,8 +35,9 @@ export class ProbeDaemon {
   }
 
   async report(store: string, { ways, leftBehind, gaps }: ProbeReport): Promise<void> {
-    const failure = await this.tell(routeOf(store, 'probes'), { ways, leftBehind, gaps });
+    const failure = await this.tell(routeOf(store, 'probes'), { ways: ways.slice(0, MAX_WAYS), leftBehind, gaps });
     if (failure) warn(`nothing was recorded for ${store}: ${failure}.`);
+    else if (ways.length > MAX_WAYS) warn(`only the first ${MAX_WAYS} ways of ${store} were recorded.`);
   }
 
   async reportLeftovers(store: string, report: LeftoverReport): Promise<void> {
