@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { accessSchema } from '../../src/access/config.js';
 import { isAccepted } from '../../src/access/probe/config.js';
 import { planStoreProbe, probeStore } from '../../src/access/probe/probe-store.js';
-import { headlineOf } from '../../src/cli/probe/describe.js';
+import { probeHeadline } from '../../src/cli/probe/describe.js';
 import { eventsOf } from '../collectors/formats/support.js';
 import { Scenario, verdictsOf } from '../support/scenario.js';
 import { mockArtifactory, mockTokenRegistry, serving } from './mock-stores.js';
@@ -71,7 +71,7 @@ describe('a probe of a mock of Artifactory', () => {
     const narrow = await probed(on(mock, { discover: { ...discover, maxPlaces: 1 } }));
     expect(placesOf(narrow)).toEqual(['/libs/', '/docs/']);
     expect(narrow.gaps).toEqual([expect.stringContaining('no daemon'), expect.stringContaining('discover.maxPlaces')]);
-    expect(headlineOf('lab', narrow)).toBe('lab: unknown, since not every place was probed');
+    expect(probeHeadline('lab', narrow)).toBe('lab: unknown, since not every place was probed');
   });
 
   it('writes nothing that the daemon was not told of', async () => {

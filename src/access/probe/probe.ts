@@ -8,7 +8,7 @@ import { withRegistryTokens } from './oci-token.js';
 import type { CanaryEntry, CanaryLookup, ProbeProtocol, Way } from './protocol.js';
 import { PROBE_PROTOCOLS } from './protocols.js';
 import type { ProbeTarget } from './target.js';
-import { type Attempt, describeResponse, judge, NOT_SENT, type Sighting, type WayResult } from './verdict.js';
+import { type Attempt, type CanarySighting, describeResponse, judge, NOT_SENT, type WayResult } from './verdict.js';
 
 const MAX_CHANGES = 100;
 /** Each client may send this many requests to remove one canary. */
@@ -141,9 +141,9 @@ class Probe {
   }
 
   /** The probed client tries every lookup. The others stop at their first success, and listings come first. */
-  private async sightingsOf(way: Way): Promise<Sighting[]> {
+  private async sightingsOf(way: Way): Promise<CanarySighting[]> {
     const { credential, others = [] } = this.target;
-    const sightings: Sighting[] = (await this.find(way, credential)).map((lookup) => ({ lookup }));
+    const sightings: CanarySighting[] = (await this.find(way, credential)).map((lookup) => ({ lookup }));
     for (const other of others) {
       const [lookup] = this.signal?.aborted ? [] : await this.find(way, other.credential, 1);
       if (lookup) sightings.push({ other, lookup });

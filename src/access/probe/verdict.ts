@@ -21,7 +21,7 @@ export interface WayResult extends Pick<WayRecord, 'foundBy' | 'foundWith' | 'li
 }
 
 /** One client's finding of a canary. */
-export interface Sighting {
+export interface CanarySighting {
   /** Left out, it is the client that wrote the canary. */
   other?: ProbeClient;
   lookup: CanaryLookup;
@@ -30,7 +30,7 @@ export interface Sighting {
 export interface Attempt {
   way: Way;
   response: StoreResponse;
-  sightings: Sighting[];
+  sightings: CanarySighting[];
 }
 
 /** What, besides an attempt itself, bears on its verdict. */
@@ -87,7 +87,7 @@ export function judge({ way, response, sightings }: Attempt, circumstances: Circ
   if (protocol.isRefusal(response, credential)) {
     return lacksSource && !protocol.refusesOutright(way, response, folderResponse)
       ? result('inconclusive', `${described}, but ${NEEDS_SOURCE}`)
-      : result('closed', `refused: ${described}`);
+      : result('closed', `refused: ${described}${folderResponse.status === 404 ? '; the folder does not exist' : ''}`);
   }
   const doubt = protocol.doubtOf?.(response) ?? doubtOf(response, folderResponse, lacksSource);
   return result('inconclusive', doubt ? `${described}: ${doubt}` : described);

@@ -28,7 +28,7 @@ export function hasDoubts({ ways, gaps, leftBehind }: StoreProbeResult): boolean
   return ways.length === 0 || unaccepted(ways, 'inconclusive').length + gaps.length + leftBehind.length > 0;
 }
 
-export function headlineOf(store: string, result: StoreProbeResult): string {
+export function probeHeadline(store: string, result: StoreProbeResult): string {
   const { ways, gaps } = result;
   const [open, unsettled] = [unaccepted(ways, 'open'), unaccepted(ways, 'inconclusive')];
   const places = (some: readonly WayRecord[]): number => new Set(some.map(({ prefix }) => prefix)).size;
@@ -51,7 +51,7 @@ const urgencyOf = ({ state, accepted, listable }: WayRecord): number => {
 
 export function describeStoreProbe(page: TextPage, store: string, result: StoreProbeResult): void {
   const isOpen = unaccepted(result.ways, 'open').length > 0;
-  page.heading(headlineOf(store, result), isOpen ? 'red' : hasDoubts(result) ? 'yellow' : 'cyan');
+  page.heading(probeHeadline(store, result), isOpen ? 'red' : hasDoubts(result) ? 'yellow' : 'cyan');
   const urgent = result.ways.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
   const alike = grouped(urgent, (way) => [way.prefix, way.credential, way.state, way.accepted, way.detail]);
   const rows = alike.map((ways) => {
@@ -64,9 +64,14 @@ export function describeStoreProbe(page: TextPage, store: string, result: StoreP
   printGaps(page, result.gaps);
 }
 
-export function describePlan(page: TextPage, writes: readonly PlannedWrite[], notes: readonly string[]): void {
+export function describeDryRun(page: TextPage, writes: readonly PlannedWrite[], notes: readonly string[]): void {
   page.heading('A dry run: nothing was recorded or sent');
-  const rows = writes.map(({ store, credential, way, request }) => [store, credential ?? ANONYMOUS, way, request]);
+  const rows = writes.map(({ store, credential, way, request }) => [
+    store,
+    way === 'source' ? 'owner' : (credential ?? ANONYMOUS),
+    way,
+    request,
+  ]);
   if (rows.length > 0) page.table(columns('Store', 'As', 'Way', 'Request'), rows);
   page.gap();
   page.paragraph('Each canary that is not refused would be looked for with each credential, and then deleted.');

@@ -8,7 +8,7 @@ import { createApiClient, hasToken } from '../shared/api-client.js';
 import { EXIT } from '../shared/exit.js';
 import { print } from '../shared/print.js';
 import { warn } from '../shared/warn.js';
-import { byProbe, describePlan, describeStoreProbe, hasDoubts, headlineOf, unaccepted } from './describe.js';
+import { byProbe, describeDryRun, describeStoreProbe, hasDoubts, probeHeadline, unaccepted } from './describe.js';
 import { notedProbe, sweepLeftovers } from './noted-probe.js';
 import { ProbeDaemon } from './probe-daemon.js';
 import { untilInterrupted } from './until-interrupted.js';
@@ -45,7 +45,7 @@ export async function probeCommand(name: string | undefined, flags: ProbeCommand
     const writes = plans.flatMap((plan) => plan.writes);
     const notes = plans.flatMap((plan) => [...plan.gaps, ...unknownsOf(plan)].map((note) => `${plan.store}: ${note}`));
     if (flags.json) for (const note of notes) warn(note);
-    return print(flags, writes, (page) => describePlan(page, writes, notes));
+    return print(flags, writes, (page) => describeDryRun(page, writes, notes));
   }
 
   const results: StoreProbeResult[] = [];
@@ -102,7 +102,8 @@ function settledNothing({ ways }: StoreProbeResult): boolean {
 
 /** JSON lines hold only the ways, so the rest goes to standard error. */
 function warnOfDoubts(store: string, result: StoreProbeResult): void {
-  if (result.ways.length === 0 || unaccepted(result.ways, 'inconclusive').length > 0) warn(headlineOf(store, result));
+  if (result.ways.length === 0 || unaccepted(result.ways, 'inconclusive').length > 0)
+    warn(probeHeadline(store, result));
   for (const gap of result.gaps) warn(`${store}: ${gap}`);
   for (const { url, reason } of result.leftBehind) warn(`${store}: could not remove ${url} (${reason})`);
 }
