@@ -67,7 +67,10 @@ export const lastProbeSchema = z
   .object({
     at: isoTime.describe('When its result was recorded.'),
     gaps: z.array(z.string()).describe('Why places that should have been probed were not.'),
-    failure: z.string().optional().describe('Why it settled nothing. Left out if it found a way open or closed.'),
+    failure: z
+      .string()
+      .optional()
+      .describe('Why it settled nothing, or did not reach the store. Left out if it worked.'),
   })
   .meta({ id: 'LastProbe' });
 export type LastProbe = z.output<typeof lastProbeSchema>;

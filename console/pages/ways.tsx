@@ -87,7 +87,7 @@ export function StoreProbe({ name, probe }: Pick<StoreRecord, 'name' | 'probe'>)
       </p>
       {probe.failure && (
         <p>
-          It settled nothing: <UntrustedText>{probe.failure}</UntrustedText>
+          It failed: <UntrustedText>{probe.failure}</UntrustedText>
         </p>
       )}
       {probe.gaps.map((gap) => (

@@ -5,7 +5,7 @@ import { listed } from '../../model/wording.js';
 import { drillTimeoutSchema } from '../access/drill/config.js';
 import { type DrillDaemon, runDrill } from '../access/drill/drill.js';
 import { type DrillPlan, describePlan, planDrill } from '../access/drill/plan.js';
-import { NoteFolder } from '../access/leftovers/note-folder.js';
+import { IntentFolder } from '../access/leftovers/intent-folder.js';
 import { type Config, loadAccessConfig } from '../config/config.js';
 import type { StoreRecord } from '../server/api/schemas/status.js';
 import type { TextPage } from '../util/text-page.js';
@@ -72,11 +72,11 @@ async function sweepAndDrill(
   timeoutMs: number,
   signal: AbortSignal,
 ): Promise<DrillResult | undefined> {
-  const notes = new NoteFolder(config.dataDir);
+  const intents = new IntentFolder(config.dataDir);
   const onCleanedUp = (left: string[]): void => warn(...left.map((path) => `could not remove ${path}.`));
   try {
     await sweepLeftovers(config, new ProbeDaemon(api), signal);
-    return await runDrill(plan, daemonAt(api), { timeoutMs, notes, signal, onCleanedUp });
+    return await runDrill(plan, daemonAt(api), { timeoutMs, intents, signal, onCleanedUp });
   } catch (error) {
     if (error !== signal.reason) throw error;
     return undefined;

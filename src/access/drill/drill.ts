@@ -2,8 +2,8 @@ import type { DrillDelivery, DrillResult, DrillStage } from '../../../model/dril
 import { ellipsize } from '../../../model/escape.js';
 import { SECOND_MS, toIso } from '../../../model/time.js';
 import { pause } from '../../util/timeout.js';
-import { Ledger } from '../leftovers/ledger.js';
-import type { NoteStore } from '../leftovers/notes.js';
+import type { IntentStore } from '../leftovers/intent.js';
+import { IntentLog } from '../leftovers/intent-log.js';
 import type { Register } from '../registration.js';
 import { BoardWriter } from './board-writer.js';
 import {
@@ -40,7 +40,7 @@ export interface DrillDaemon {
 export interface DrillOptions {
   timeoutMs: number;
   /** Where the entries are noted before they are made, so that a later start can remove them after a kill. */
-  notes: NoteStore;
+  intents: IntentStore;
   /** Once it aborts, the drill cleans up and rejects, and no result is recorded. */
   signal?: AbortSignal;
   /** Is told of the entries that are or may be left, even if the drill then rejects. */
@@ -51,15 +51,15 @@ export interface DrillOptions {
 export async function runDrill(plan: DrillPlan, daemon: DrillDaemon, options: DrillOptions): Promise<DrillResult> {
   const { store, id } = plan.registration;
   const before = await daemon.progress(store, id);
-  const ledger = new Ledger(options.notes, { store, access: plan.access, register: daemon.register });
+  const intentLog = new IntentLog(options.intents, { store, access: plan.access, register: daemon.register });
   const onCleanedUp = (left: string[]): void => {
-    ledger.settle(left);
+    intentLog.settle(left);
     options.onCleanedUp?.(left);
   };
-  const result = await ledger
+  const result = await intentLog
     .register(plan.registration)
     .then(() => new Drill(plan, daemon, { ...options, onCleanedUp }, before).run())
-    .finally(() => ledger.close());
+    .finally(() => intentLog.close());
   await daemon.record(result);
   return result;
 }

@@ -4,17 +4,17 @@ import type { LeftoverReport } from '../../../model/probe-report.js';
 import { listed } from '../../../model/wording.js';
 import type { AccessConfig } from '../config.js';
 import type { Register } from '../registration.js';
-import type { Note, NoteStore } from './notes.js';
+import type { Intent, IntentStore } from './intent.js';
 import { entriesOf, type Removal, removeEntries } from './removal.js';
 
-/** A store that never allows a delete gains a note with each probe. The oldest beyond this many are given up. */
-const MAX_NOTES_PER_STORE = 100;
+/** A store that never allows a delete gains an intent with each probe. The oldest beyond this many are given up. */
+const MAX_INTENTS_PER_STORE = 100;
 
 export interface SweepOptions {
   stores: Record<string, { access?: AccessConfig }>;
   /** Tells the daemon of the deletes. Left out if there is none. */
   register?: Register;
-  /** Leaves alone the notes that were tried since then. By default all are tried. */
+  /** Leaves alone the intents that were tried since then. By default all are tried. */
   triedBefore?: number;
   signal?: AbortSignal;
 }
@@ -22,26 +22,26 @@ export interface SweepOptions {
 export interface SweepResult {
   /** For each store that had leftovers. */
   stores: Map<string, LeftoverReport>;
-  /** Why notes could not be worked on. They stay for the next sweep. */
+  /** Why intents could not be worked on. They stay for the next sweep. */
   errors: string[];
 }
 
-/** Removes what earlier probes and drills left. It passes over the notes of work that is still going on. */
-export async function sweep(notes: NoteStore, options: SweepOptions): Promise<SweepResult> {
+/** Removes what earlier probes and drills left. It passes over the intents of work that is still going on. */
+export async function sweep(intents: IntentStore, options: SweepOptions): Promise<SweepResult> {
   const { triedBefore = Number.POSITIVE_INFINITY, signal } = options;
   const result: SweepResult = { stores: new Map(), errors: [] };
   const fail = (error: unknown): undefined => void result.errors.push(messageOf(error));
-  const found: Note[] = [];
-  for (const id of await notes.ids()) {
-    const note = await notes.read(id).catch(fail);
-    if (note) found.push(note);
+  const found: Intent[] = [];
+  for (const id of await intents.ids()) {
+    const intent = await intents.read(id).catch(fail);
+    if (intent) found.push(intent);
   }
   const counts = new Map<string, number>();
   for (const { id, store, triedAt = 0 } of found.sort((a, b) => b.notedAt - a.notedAt)) {
-    const isLastTry = (counts.get(store) ?? 0) >= MAX_NOTES_PER_STORE;
+    const isLastTry = (counts.get(store) ?? 0) >= MAX_INTENTS_PER_STORE;
     counts.set(store, (counts.get(store) ?? 0) + 1);
     if (signal?.aborted || (triedAt >= triedBefore && !isLastTry)) continue;
-    for (const { url, reason } of (await sweepNote(notes, id, options, isLastTry).catch(fail)) ?? []) {
+    for (const { url, reason } of (await sweepIntent(intents, id, options, isLastTry).catch(fail)) ?? []) {
       const report = result.stores.get(store) ?? { leftBehind: [], removed: [] };
       if (reason === undefined) report.removed.push(url);
       else report.leftBehind.push({ url, reason });
@@ -51,34 +51,39 @@ export async function sweep(notes: NoteStore, options: SweepOptions): Promise<Sw
   return result;
 }
 
-async function sweepNote(notes: NoteStore, id: string, options: SweepOptions, isLastTry: boolean): Promise<Removal[]> {
-  const release = await notes.hold(id);
+async function sweepIntent(
+  intents: IntentStore,
+  id: string,
+  options: SweepOptions,
+  isLastTry: boolean,
+): Promise<Removal[]> {
+  const release = await intents.hold(id);
   if (!release) return [];
   try {
     // Its work may have ended since it was first read.
-    const note = await notes.read(id);
-    if (!note) return [];
+    const intent = await intents.read(id);
+    if (!intent) return [];
     const removals: Removal[] = [];
-    const registrations: Note['registrations'] = [];
-    for (const registration of note.registrations) {
-      const tried = options.signal?.aborted ? undefined : await removeOrName(note, registration, options);
+    const registrations: Intent['registrations'] = [];
+    for (const registration of intent.registrations) {
+      const tried = options.signal?.aborted ? undefined : await removeOrName(intent, registration, options);
       removals.push(...(tried ?? []));
       const done = new Set(tried?.filter(({ isFinal }) => isFinal).map(({ path }) => path));
       const rest = { ...registration, paths: registration.paths.filter((path) => !done.has(path)) };
       if (entriesOf(rest).length > 0) registrations.push(rest);
     }
-    if (registrations.length === 0 || isLastTry) await notes.delete(id);
-    else await notes.write({ ...note, registrations, triedAt: Date.now() });
+    if (registrations.length === 0 || isLastTry) await intents.delete(id);
+    else await intents.write({ ...intent, registrations, triedAt: Date.now() });
     return removals;
   } finally {
     await release();
   }
 }
 
-/** Only the config says where a request may go, so the entries of a note with another URL are only named. */
+/** Only the config says where a request may go, so the entries of an intent with another URL are only named. */
 async function removeOrName(
-  { store, url }: Note,
-  registration: Note['registrations'][number],
+  { store, url }: Intent,
+  registration: Intent['registrations'][number],
   { stores, register, signal }: SweepOptions,
 ): Promise<Removal[]> {
   const access = Object.hasOwn(stores, store) ? stores[store]?.access : undefined;

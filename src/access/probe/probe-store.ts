@@ -29,6 +29,8 @@ export interface StoreProbeRequest {
   only?: string;
   /** Once it aborts, nothing more is tried, and what was made is still removed. */
   signal?: AbortSignal;
+  /** Is told after each place and credential of the URLs that are left there. */
+  onCleanedUp?(left: string[]): void;
   now?: () => number;
 }
 
@@ -69,6 +71,7 @@ export async function probeStore(request: StoreProbeRequest): Promise<StoreProbe
       const found = { store, prefix: target.prefix, credential: name, ...way };
       result.ways.push({ ...found, accepted: isAccepted(access, found), probedAt: toIso(now()) });
     }
+    request.onCleanedUp?.(probed.leftBehind.map(({ url }) => url));
     result.leftBehind.push(...probed.leftBehind);
     result.probes.push(probed);
   }

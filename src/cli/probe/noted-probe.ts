@@ -1,5 +1,5 @@
-import { Ledger } from '../../access/leftovers/ledger.js';
-import { NoteFolder } from '../../access/leftovers/note-folder.js';
+import { IntentFolder } from '../../access/leftovers/intent-folder.js';
+import { IntentLog } from '../../access/leftovers/intent-log.js';
 import { describeSweep, sweep } from '../../access/leftovers/sweep.js';
 import { probeStore, type StoreProbeRequest, type StoreProbeResult } from '../../access/probe/probe-store.js';
 import type { Config } from '../../config/config.js';
@@ -12,7 +12,7 @@ export async function sweepLeftovers(
   daemon: ProbeDaemon,
   signal: AbortSignal,
 ): Promise<void> {
-  const swept = await sweep(new NoteFolder(dataDir), { stores, register: daemon.register, signal });
+  const swept = await sweep(new IntentFolder(dataDir), { stores, register: daemon.register, signal });
   warn(...describeSweep(swept));
   for (const [store, report] of swept.stores) await daemon.reportLeftovers(store, report);
 }
@@ -24,15 +24,14 @@ export async function notedProbe(
   request: Omit<StoreProbeRequest, 'register'>,
 ): Promise<StoreProbeResult> {
   const { store, access, signal } = request;
-  const ledger = new Ledger(new NoteFolder(dataDir), { store, access, register: daemon.register });
+  const intentLog = new IntentLog(new IntentFolder(dataDir), { store, access, register: daemon.register });
   try {
-    const result = await probeStore({ ...request, register: ledger.register });
-    ledger.settle(result.leftBehind.map(({ url }) => url));
+    const result = await probeStore({ ...request, register: intentLog.register, onCleanedUp: intentLog.settle });
     // What an interrupted probe did not try would replace what the last one found.
     if (signal?.aborted) warn(`nothing was recorded for ${store}, since the probe was interrupted.`);
     else await daemon.report(store, result);
     return result;
   } finally {
-    await ledger.close();
+    await intentLog.close();
   }
 }

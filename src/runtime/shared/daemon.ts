@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FastifyInstance } from 'fastify';
 import { UserError } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
-import { NoteFolder } from '../../access/leftovers/note-folder.js';
-import type { NoteStore } from '../../access/leftovers/notes.js';
+import type { IntentStore } from '../../access/leftovers/intent.js';
+import { IntentFolder } from '../../access/leftovers/intent-folder.js';
 import type { Config } from '../../config/config.js';
 import { investigationRoutes } from '../../investigate/api/routes.js';
 import { createApi } from '../../server/api/api.js';
@@ -15,7 +15,7 @@ import { listen, loadTls, reloadTls } from '../../server/api/http/listen.js';
 import { consolePlugin } from '../../server/console/console.js';
 import { configuredGrants } from './grants.js';
 import { jobsOf } from './jobs.js';
-import { sharedNotes, startSweeping } from './leftovers.js';
+import { sharedIntents, startSweeping } from './leftovers.js';
 import type { Host, Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
 
@@ -28,7 +28,7 @@ export class Daemon {
   private readonly stopHooks: (() => unknown)[] = [];
   private running: { runtime: Runtime; api: FastifyInstance } | undefined;
   private scheduler: Scheduler | undefined;
-  private notes: NoteStore;
+  private intents: IntentStore;
   private grants: Grant[];
   /** Whoever asks for a reload sets this, since it may fail before there is a config to give. */
   reloadFailure: string | undefined;
@@ -38,7 +38,7 @@ export class Daemon {
     private readonly host: Pick<Host, 'log' | 'stopping' | 'onFailure'>,
   ) {
     this.grants = configuredGrants(config);
-    this.notes = new NoteFolder(config.dataDir);
+    this.intents = new IntentFolder(config.dataDir);
   }
 
   async start(open: (host: Host) => Promise<Runtime>): Promise<void> {
@@ -79,8 +79,8 @@ export class Daemon {
     await runtime.watch();
     // Registered again so that the API closes first, and open requests are answered while the runtime still works.
     this.stopHooks.push(() => closeApi(api));
-    if (backend && runtime.leases) this.notes = sharedNotes(backend, runtime.leases);
-    if (backend) this.stopHooks.push(startSweeping({ config: () => this.config, backend, notes: this.notes, log }));
+    if (backend && runtime.leases) this.intents = sharedIntents(backend, runtime.leases);
+    if (backend) this.stopHooks.push(startSweeping({ config: () => this.config, backend, intents: this.intents, log }));
     this.scheduler = backend && new Scheduler({ table: backend.records('schedules'), leases: runtime.leases, log });
     this.stopHooks.push(() => this.scheduler?.stop());
     await this.schedule(runtime);
@@ -110,8 +110,8 @@ export class Daemon {
   }
 
   private async schedule({ backend }: Runtime): Promise<void> {
-    const { config, notes, host } = this;
-    if (backend) await this.scheduler?.configure(jobsOf({ config, backend, notes, log: host.log }));
+    const { config, intents, host } = this;
+    if (backend) await this.scheduler?.configure(jobsOf({ config, backend, intents, log: host.log }));
   }
 }
 

@@ -4,7 +4,7 @@ import { planDrill } from '../../access/drill/plan.js';
 import { drillProgress, recordDrill } from '../../server/api/drills.js';
 import type { Job, JobContext } from './scheduler.js';
 
-export function drillJobs({ config, backend, notes, log }: JobContext): Job[] {
+export function drillJobs({ config, backend, intents, log }: JobContext): Job[] {
   const { register } = backend;
   if (!register) return [];
   const daemon: DrillDaemon = {
@@ -19,7 +19,7 @@ export function drillJobs({ config, backend, notes, log }: JobContext): Job[] {
     };
     const run = async (signal: AbortSignal): Promise<void> => {
       const plan = planDrill(store, access, access.drillPages);
-      const result = await runDrill(plan, daemon, { timeoutMs: access.drillTimeout, notes, signal, onCleanedUp });
+      const result = await runDrill(plan, daemon, { timeoutMs: access.drillTimeout, intents, signal, onCleanedUp });
       const failed = failedStageOf(result);
       if (failed) log.warn({ store, drill: result.id, stage: failed.name, reason: failed.detail }, 'a drill failed');
       else log.info({ store, drill: result.id }, 'a drill passed');

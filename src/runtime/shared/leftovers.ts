@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { messageOf } from '../../../model/errors.js';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../model/time.js';
-import { NoteFolder } from '../../access/leftovers/note-folder.js';
-import type { Note, NoteStore } from '../../access/leftovers/notes.js';
+import type { Intent, IntentStore } from '../../access/leftovers/intent.js';
+import { IntentFolder } from '../../access/leftovers/intent-folder.js';
 import { sweep } from '../../access/leftovers/sweep.js';
 import type { Config } from '../../config/config.js';
 import type { Backend } from '../../server/api/backend.js';
@@ -14,18 +14,18 @@ const LEASE_MS = 30 * SECOND_MS;
 const LOOK_EVERY_MS = MINUTE_MS;
 const RETRY_MS = HOUR_MS;
 
-/** A cluster's notes are in Redis, since a process that is killed may never come back, and its disk neither. */
-export function sharedNotes(backend: Pick<Backend, 'records'>, leases: Leases): NoteStore {
-  const table = backend.records<Note>('leftover-notes');
+/** A cluster's intents are in Redis, since a process that is killed may never come back, and its disk neither. */
+export function sharedIntents(backend: Pick<Backend, 'records'>, leases: Leases): IntentStore {
+  const table = backend.records<Intent>('leftover-intents');
   // A lease tells processes apart, but not the work within one.
   const heldHere = new Set<string>();
   return {
     ids: async () => (await table.load()).map(({ id }) => id),
     read: (id) => table.get(id),
-    write: (note) => table.put(note),
+    write: (intent) => table.put(intent),
     delete: (id) => table.delete(id),
     async hold(id) {
-      const lease = `note ${id}`;
+      const lease = `intent ${id}`;
       if (heldHere.has(id) || !(await leases.tryLease(lease, LEASE_MS))) return undefined;
       heldHere.add(id);
       const renewal = setInterval(() => leases.tryLease(lease, LEASE_MS).catch(() => {}), LEASE_MS / 3);
@@ -41,18 +41,18 @@ export function sharedNotes(backend: Pick<Backend, 'records'>, leases: Leases): 
 interface SweepContext {
   config(): Config;
   backend: Backend;
-  notes: NoteStore;
+  intents: IntentStore;
   log: Logger;
 }
 
 /**
- * Removes what killed probes and drills left: now, and then as their notes turn up. What it cannot remove it names,
+ * Removes what killed probes and drills left: now, and then as their intents turn up. What it cannot remove it names,
  * and tries again each hour and after a reload. Returns a function that stops it.
  */
-export function startSweeping({ config, backend, notes, log }: SweepContext): () => Promise<void> {
+export function startSweeping({ config, backend, intents, log }: SweepContext): () => Promise<void> {
   const stopping = new AbortController();
   // Commands always use the data folder.
-  const places = notes instanceof NoteFolder ? [notes] : [notes, new NoteFolder(config().dataDir)];
+  const places = intents instanceof IntentFolder ? [intents] : [intents, new IntentFolder(config().dataDir)];
   let swept: Config | undefined;
   let warned = new Set<string>();
   const sweepAll = async (): Promise<void> => {

@@ -1,8 +1,7 @@
 import { messageOf } from '../../../model/errors.js';
-import type { ProbeReport } from '../../../model/probe-report.js';
 import type { AccessConfig } from '../../access/config.js';
-import { Ledger } from '../../access/leftovers/ledger.js';
-import { probeStore } from '../../access/probe/probe-store.js';
+import { IntentLog } from '../../access/leftovers/intent-log.js';
+import { probeStore, type StoreProbeResult } from '../../access/probe/probe-store.js';
 import { inventoryPlaces, recordProbe } from '../../server/ways/record-probe.js';
 import type { Job, JobContext } from './scheduler.js';
 
@@ -22,9 +21,9 @@ async function probeAndRecord(
 ): Promise<void> {
   const { backend, log } = context;
   let failure: string | undefined;
-  const report = await probe(context, store, access, signal).catch((error: unknown): ProbeReport => {
+  const report = await probe(context, store, access, signal).catch((error: unknown): StoreProbeResult => {
     failure = messageOf(error);
-    return { ways: [], leftBehind: [], gaps: [] };
+    return { ways: [], leftBehind: [], gaps: [], probes: [] };
   });
   const { leftBehind, gaps } = report;
   if (leftBehind.length > 0) log.warn({ store, leftBehind }, 'a probe could not remove these entries');
@@ -32,6 +31,8 @@ async function probeAndRecord(
   const ways = signal.aborted ? report.ways.filter(({ state }) => state !== 'inconclusive') : report.ways;
   if (signal.aborted && ways.length === 0) return;
   if (ways.length === 0 && !access.discover.inventory) failure ??= gaps[0] ?? 'access.places names no place';
+  const unanswered = report.probes.find((each) => each.ways.every(({ status }) => status === null));
+  if (!signal.aborted) failure ??= unanswered?.ways[0]?.detail;
   const isComplete = !signal.aborted && failure === undefined;
   const changes = await recordProbe(backend, store, { ...report, ways }, { now: Date.now(), isComplete, failure });
   const count = (state: string): number => ways.filter((way) => way.state === state).length;
@@ -40,18 +41,13 @@ async function probeAndRecord(
 }
 
 async function probe(
-  { backend, notes }: JobContext,
+  { backend, intents }: JobContext,
   store: string,
   access: AccessConfig,
   signal: AbortSignal,
-): Promise<ProbeReport> {
+): Promise<StoreProbeResult> {
   const inventory = access.discover.inventory ? await inventoryPlaces(backend, store, Date.now()) : undefined;
-  const ledger = new Ledger(notes, { store, access, register: backend.register });
-  try {
-    const result = await probeStore({ store, access, inventory, signal, register: ledger.register });
-    ledger.settle(result.leftBehind.map(({ url }) => url));
-    return result;
-  } finally {
-    await ledger.close();
-  }
+  const intentLog = new IntentLog(intents, { store, access, register: backend.register });
+  const { register, settle: onCleanedUp } = intentLog;
+  return probeStore({ store, access, inventory, signal, register, onCleanedUp }).finally(() => intentLog.close());
 }

@@ -2,7 +2,7 @@ import { createTask, type ScheduledTask } from 'node-cron';
 import type { Logger } from 'pino';
 import { messageOf } from '../../../model/errors.js';
 import { SECOND_MS } from '../../../model/time.js';
-import type { NoteStore } from '../../access/leftovers/notes.js';
+import type { IntentStore } from '../../access/leftovers/intent.js';
 import type { Config } from '../../config/config.js';
 import type { Backend, RecordTable } from '../../server/api/backend.js';
 
@@ -15,7 +15,7 @@ export interface JobContext {
   config: Config;
   backend: Backend;
   /** Where a job notes the entries that it is about to make in a store. */
-  notes: NoteStore;
+  intents: IntentStore;
   log: Logger;
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { runtimeSuite } from '../../runtime/shared/runtime-suite.js';
@@ -127,6 +127,25 @@ describe('a cluster', { timeout: 300_000 }, () => {
     expect([await statusOf(second, '/healthz'), await statusOf(second, '/readyz')]).toEqual([200, 503]);
     await Promise.all([redis.start(), kafka.start()]);
     expect(await taken(second, 20)).toBe(20);
+  });
+});
+
+describe('a scheduled probe', { timeout: 300_000 }, () => {
+  it('is run by one of two servers, and its alert comes from a worker', async () => {
+    const nginx = await davServer('dav_methods PUT DELETE; dav_ext_methods PROPFIND;');
+    const receiver = await startReceiver();
+    const cwd = folderWith();
+    const access = { url: nginx.origin, places: ['/board/'], rate: 1000, schedule: { probe: '*/2 * * * * *' } };
+    configure(cwd, { ...config(), stores: { dav: { access } }, outputs: [{ webhook: receiver.url }] });
+    const members = [launch(cwd, '--role', 'detect,serve'), launch(cwd, '--role', 'serve')];
+    for (const member of members) await eventually(member.isReady);
+    const probes = () => readFileSync(nginx.accessLog, 'utf8').match(/"PUT /g)?.length ?? 0;
+    const turn = () => Math.floor(Date.now() / 2000);
+    const [first, before] = [turn(), probes()];
+    await eventually(() => probes() >= before + 3 && receiver.of('health.open').length > 0);
+    expect(probes() - before).toBeLessThanOrEqual(turn() - first + 1);
+    expect(receiver.of('health.open')).toHaveLength(1);
+    expect((await members[1].get('/surfaces')).items).toMatchObject([{ prefix: '/board/', probe: { state: 'open' } }]);
   });
 });
 

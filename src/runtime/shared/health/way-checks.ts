@@ -6,6 +6,7 @@ import { HOUR_MS } from '../../../../model/time.js';
 import { waysInWords } from '../../../../model/way-wording.js';
 import { counted, listed } from '../../../../model/wording.js';
 import type { AccessConfig } from '../../../access/config.js';
+import { tagsFolderOf } from '../../../access/probe/oci.js';
 import type { Config } from '../../../config/config.js';
 import { wayReader } from '../../../server/ways/known-ways.js';
 import { KEEP_LEFTOVERS_MS } from '../../../server/ways/record-probe.js';
@@ -117,11 +118,13 @@ function describe(ways: readonly KnownWay[]): string {
 function reachCheck({ id: store, ways }: WaysRow, { failure }: ProbesRow, access?: AccessConfig): HealthCheck {
   const current = ways.filter(({ isDropped }) => !isDropped);
   const settled = new Set(current.filter(({ state }) => state !== 'inconclusive').map(({ prefix }) => prefix));
-  const named = new Set(access?.places);
+  const named = new Set(access?.places.flatMap((place) => [place, tagsFolderOf(place)]));
   const unsettled = current.filter(({ prefix }) => named.has(prefix) && !settled.has(prefix));
   const places = [...new Set(unsettled.map(({ prefix }) => shown(prefix)))];
-  const [where, why] = failure ? ['', failure] : [` at ${listed(places)}`, unsettled[0]?.detail ?? ''];
-  const summary = `settled nothing${where}, so a way could be open unnoticed: ${maskSecrets(why)}`;
+  const [what, why] = failure
+    ? ['failed', failure]
+    : [`settled nothing at ${listed(places)}`, unsettled[0]?.detail ?? ''];
+  const summary = `${what}, so a way could be open unnoticed: ${maskSecrets(why)}`;
   return { problem: 'unprobed', store, isBad: failure !== undefined || places.length > 0, holdMs: 0, summary };
 }
 

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../../model/errors.js';
 import { tryLock } from '../../adapters/lmdb/lock.js';
 import { writeDurably } from '../../util/durable-file.js';
-import { type Note, type NoteStore, noteSchema, type Release } from './notes.js';
+import { type Intent, type IntentStore, intentSchema, type Release } from './intent.js';
 
-const NOTE_FILE = /^([0-9a-f]{12})\.json$/;
+const INTENT_FILE = /^([0-9a-f]{12})\.json$/;
 
 /** A file lock tells processes apart, but not the work within one. */
 const heldHere = new Set<string>();
 
-/** The notes in a data folder. Commands and a daemon can use it side by side. */
-export class NoteFolder implements NoteStore {
+/** The intents in a data folder. Commands and a daemon can use it side by side. */
+export class IntentFolder implements IntentStore {
   private readonly folder: string;
 
   constructor(dataDir: string) {
@@ -21,7 +21,7 @@ export class NoteFolder implements NoteStore {
 
   async ids(): Promise<string[]> {
     const names = existsSync(this.folder) ? await readdir(this.folder).catch(this.unusable) : [];
-    return names.flatMap((name) => NOTE_FILE.exec(name)?.[1] ?? []);
+    return names.flatMap((name) => INTENT_FILE.exec(name)?.[1] ?? []);
   }
 
   async hold(id: string): Promise<Release | undefined> {
@@ -43,9 +43,9 @@ export class NoteFolder implements NoteStore {
     };
   }
 
-  async read(id: string): Promise<Note | undefined> {
+  async read(id: string): Promise<Intent | undefined> {
     try {
-      return noteSchema.parse({ ...JSON.parse(await readFile(this.fileOf(id), 'utf8')), id });
+      return intentSchema.parse({ ...JSON.parse(await readFile(this.fileOf(id), 'utf8')), id });
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'ENOENT') return undefined;
@@ -54,8 +54,8 @@ export class NoteFolder implements NoteStore {
     }
   }
 
-  write(note: Note): Promise<void> {
-    return writeDurably(this.fileOf(note.id), `${JSON.stringify(note)}\n`).catch(this.unusable);
+  write(intent: Intent): Promise<void> {
+    return writeDurably(this.fileOf(intent.id), `${JSON.stringify(intent)}\n`).catch(this.unusable);
   }
 
   delete(id: string): Promise<void> {
