@@ -202,6 +202,10 @@ export function isFuture(time: number, wallTime: number): boolean {
   return time - wallTime > FUTURE_FROM_MS;
 }
 
+export function isFarFuture(time: number, wallTime: number): boolean {
+  return time - wallTime > FAR_MS;
+}
+
 /** Whether a time is so far ahead of the one before that a reader who can look ahead should ask `borneOut`. */
 export function isJump(time: number, previous: number): boolean {
   return time - previous > HOUR_MS;

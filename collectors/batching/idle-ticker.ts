@@ -1,7 +1,7 @@
 import type { EventsEntry, TickEntry } from '../../model/journal.js';
 import type { Checkpoints } from '../../model/source.js';
 import { MINUTE_MS } from '../../model/time.js';
-import { QUORUM, Watermark, type WatermarkState } from '../../model/watermark.js';
+import { isFarFuture, QUORUM, Watermark, type WatermarkState } from '../../model/watermark.js';
 
 /** Ticks stop this long after the lateness, because by then every deadline in the engine has passed. */
 const TICK_PAST_LATENESS_MS = 10 * MINUTE_MS;
@@ -85,6 +85,8 @@ export class IdleTicker {
       const wasBurst = doubted !== undefined && doubted.length >= QUORUM && doubted.some((each) => each > time);
       if (verdict === 'set-back' || (this.isSure && wasBurst)) this.owesReset = true;
       if (state.now !== before) this.restartIdleTime(now);
+      // A store whose ticks have stopped needs one more, to refute this time.
+      else if (isFarFuture(time, now)) this.tickedIdleMs = Math.min(this.tickedIdleMs, this.lastIdleMs - 1);
     }
   }
 
@@ -109,7 +111,7 @@ export class IdleTicker {
     this.idleSince = Math.min(this.idleSince, now - this.tickedIdleMs);
     this.accountedUntil = now;
     const newest = this.clock.now;
-    const lastIdleMs = this.lateness + TICK_PAST_LATENESS_MS;
+    const { lastIdleMs } = this;
     const dueIdleMs = this.tickedIdleMs + Math.max(MIN_TICK_MS, this.tickedIdleMs * TICK_SHARE_OF_IDLE);
     const idleMs = now - this.idleSince;
     if (newest === undefined || this.tickedIdleMs >= lastIdleMs || idleMs < dueIdleMs) return undefined;
@@ -136,6 +138,10 @@ export class IdleTicker {
 
   private get lateness(): number {
     return this.configuredLatenessMs ?? this.latenessMs;
+  }
+
+  private get lastIdleMs(): number {
+    return this.lateness + TICK_PAST_LATENESS_MS;
   }
 
   /** Accepts a jump that the log has left standing for a moment, as at the end of a real gap. */

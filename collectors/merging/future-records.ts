@@ -21,17 +21,18 @@ function redate(entry: ControlEntry, time: number): void {
 
 /**
  * A control record says what has happened, so one from the future is dated when it came. But if the stores' logs are
- * ahead as well, the hosts may share one wrong zone, or this host's clock is the wrong one. `logTimes` are the stores'
- * clocks, as far as this process knows them.
+ * ahead as well, the hosts may share one wrong zone, or this host's clock is the wrong one. The record is then judged
+ * by the logs' time. `logTimes` are the stores' clocks, as far as this process knows them.
  */
 export function dateOnArrival(entry: ControlEntry, now: number, logTimes: () => number[] = () => []): void {
-  const byMs = entry.record.time - now;
-  if (!isFuture(entry.record.time, now)) return;
-  const leads = logTimes().map((time) => time - now);
+  const { time } = entry.record;
+  if (!isFuture(time, now)) return;
+  const leads = logTimes().map((logTime) => logTime - now);
   const areLogsAhead = leads.some((lead) => lead > IN_STEP_MS) && !leads.some((lead) => Math.abs(lead) <= IN_STEP_MS);
-  if (areLogsAhead) return;
-  if (leads.length > 0 || byMs > BEYOND_ZONES_MS) redate(entry, now);
-  else entry.ahead = { byMs, isRedated: false };
+  const cameAt = areLogsAhead ? now + Math.max(...leads) : now;
+  const isWallClockRight = leads.length > 0 && !areLogsAhead;
+  if (isWallClockRight || time - cameAt > BEYOND_ZONES_MS) redate(entry, cameAt);
+  else entry.ahead = isFuture(time, cameAt) ? { byMs: time - cameAt, isRedated: false } : undefined;
 }
 
 /** Dates the records from the future in a feed that was written some time ago, by the records around them. */
@@ -48,11 +49,13 @@ export class BacklogDates {
       nextAt = Math.max(nextAt, at);
       while (nextAt < records.length && isFuture(records[nextAt]?.item.time ?? now, now)) nextAt++;
       const time = nextAt === at ? undefined : this.timeFor(entry.record, records[nextAt]?.item.time, now);
-      if (time === undefined) this.previous = item.time;
-      else {
+      if (time !== undefined) {
         redate(entry, time);
         item.time = time;
+        continue;
       }
+      this.previous = item.time;
+      if (isFuture(item.time, now)) entry.ahead = { byMs: item.time - now, isRedated: false };
     }
   }
 

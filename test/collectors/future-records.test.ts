@@ -1,6 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BacklogDates } from '../../collectors/merging/future-records.js';
+import { LineParser } from '../../collectors/parsing/line-parser.js';
 import { DAY_MS, HOUR_MS, MINUTE_MS, toIso } from '../../model/time.js';
 import { configSchema } from '../../src/config/schema.js';
 import { Engine } from '../../src/engine/engine.js';
@@ -60,6 +62,37 @@ test('a feed that is as far ahead as the logs keeps its times', async () => {
   for (const name of 'ab') await log(act(9, 'read', `/docs/${name}`), 2 * HOUR_MS);
   await file(start(1), 2 * HOUR_MS);
   expect([records()[0].time, clockProblems(rig)]).toEqual([rig.now + 2 * HOUR_MS, []]);
+});
+
+test.each([
+  [YEAR_MS, 'took effect as of when it came', 2 * HOUR_MS - 2 * MINUTE_MS],
+  [5 * HOUR_MS, 'takes effect only at that time', 5 * HOUR_MS],
+])('where the logs are two hours ahead, a stop %i ms ahead is reported: it %s', async (aheadMs, told, datedMs) => {
+  const { rig, records, log, file } = daemon();
+  await rig.drain();
+  for (const name of 'ab') await log(act(9, 'read', `/docs/${name}`), 2 * HOUR_MS);
+  await file({ type: 'stop', run: 'run-1' }, aheadMs);
+  expect([records()[0].time - rig.now, clockProblems(rig)]).toEqual([datedMs, [expect.stringContaining(told)]]);
+});
+
+test('a scan warns of a stop from the future that it cannot date', () => {
+  const now = Date.now();
+  const parser = new LineParser({ control: true, source: 'feed.log' });
+  const items = parser.parse(line(now + 5 * HOUR_MS, { type: 'stop', run: 'run-1' }).trim(), 1);
+  new BacklogDates().correct(items, now);
+  expect(clockProblems({ entries: items.map(({ entry }) => entry), now })).toEqual([
+    expect.stringContaining('takes effect only at that time'),
+  ]);
+});
+
+test('in a sparse log, a line 20 hours ahead is judged and reported with no line after it', async () => {
+  const { rig, log } = daemon();
+  await rig.drain();
+  for (const name of 'ab') await log(act(9, 'read', `/docs/${name}`));
+  await rig.drain(HOUR_MS);
+  await log(act(9, 'read', '/docs/c'), 20 * HOUR_MS);
+  await rig.drain(MINUTE_MS);
+  expect(clockProblems(rig)).toEqual([expect.stringContaining('It was judged as of when it came')]);
 });
 
 test('in a backlog, a claim is dated by the record before it, and a stop by the one after', async () => {

@@ -27,8 +27,9 @@ const covers = (gap: Gap | undefined, time: number): gap is Gap =>
   gap !== undefined && gap.from <= time && time < (gap.until ?? NEVER);
 
 /**
- * Notes what a table has dropped, for its budget or for age, so that a lookup that finds nothing can tell "no" from "not known any more".
- * A note is about one subject, such as a holder. When the notes fill up too, they merge into one for their whole scope.
+ * Notes what a table has dropped, for its budget or for age, so that a lookup that finds nothing can tell "no" from
+ * "not known any more". A note is about one subject, such as a holder. When the notes fill up too, they merge into one
+ * for their whole scope.
  */
 export class Forgotten {
   private readonly subjects: Table<Gap & { scope: string }>;

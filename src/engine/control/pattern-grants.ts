@@ -109,6 +109,14 @@ export class PatternGrants extends Grants {
       ),
     );
   }
+
+  /** Like `has`, for any holder. It reads every row. */
+  anyHas(store: string, path: string, test: (span: Span) => boolean): boolean {
+    for (const row of this.rows()) {
+      if (row.store === store && row.spans.some(test) && prefixPattern(row.prefix).covers(path)) return true;
+    }
+    return false;
+  }
 }
 
 function firstToEnd(patterns: PatternSpans[]): PatternSpans {

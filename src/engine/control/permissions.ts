@@ -6,6 +6,7 @@ import { type Event, targetOf } from '../../../model/event.js';
 import type { PrefixPattern } from '../../../model/pattern.js';
 import { type Settings, storeSettings } from '../../../model/settings.js';
 import type { Tables } from '../../../model/state.js';
+import { HOUR_MS } from '../../../model/time.js';
 import type { Doubts } from './doubts.js';
 import type { FeedActivity } from './feed-activity.js';
 import type { FeedPresence } from './feed-presence.js';
@@ -129,8 +130,9 @@ export class Permissions {
     const standing = this.standing(store).sanctions;
     const path = targetOf(event);
     if (event.timeUnsure) {
-      // Neither the run's group nor the sanctions in force are known, so any that may apply does.
-      return this.sanctions.since(store) <= time || Boolean(standing?.some(({ pattern }) => pattern.covers(path)));
+      // The run's group is not known, so a sanction of the path counts whoever holds it, in either pass of the hour.
+      const mayApply = ({ from, until = NEVER }: Span): boolean => from <= time + HOUR_MS && time < until;
+      return standing?.some(({ pattern }) => pattern.covers(path)) || this.sanctions.anyHas(store, path, mayApply);
     }
     const group = this.runs.lifeOf(actor, time)?.group;
     const holders = this.principalsOf(actor, event).map(principalHolder);

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { LineParser } from '../../../collectors/parsing/line-parser.js';
 import { controlRecordSchema } from '../../../model/control.js';
 import { MINUTE_MS, toIso } from '../../../model/time.js';
-import { verdictsOf } from '../../support/scenario.js';
+import { HOUR, isoAt, markedBoard, Scenario, verdictsOf } from '../../support/scenario.js';
 
 beforeEach(() => void vi.setSystemTime('2027-01-01'));
 afterEach(() => void vi.useRealTimers());
@@ -110,4 +110,16 @@ test('stray notes in the repeated hour are put down to the runs that left them, 
     const [, minute, n] = /(-?\d+)-(\d)$/.exec(path);
     expect(run).toBe(`run${Math.floor(Number(minute) / 20)}-${n}`);
   }
+});
+
+test.each([
+  ['of another folder', { prefix: '/talk/' }, 1],
+  ['that is over', { prefix: '/pub/', until: isoAt(1) }, 1],
+  ['of its folder, for any group', { prefix: '/pub/', group: 'evals' }, 0],
+  ['by a pattern', { prefix: '/p*/' }, 0],
+  ['that begins in the second pass', { prefix: '/pub/', time: isoAt(HOUR) }, 0],
+])('with a sanction %s, a board in the repeated hour is judged accordingly', (_, sanction, alerts) => {
+  const scenario = new Scenario().control({ type: 'sanction', store: 'dav', prefix: '/other/' });
+  scenario.control({ type: 'sanction', store: 'dav', ...sanction });
+  expect(markedBoard(scenario, '/pub/', { timeUnsure: true }).run().alerted).toHaveLength(alerts);
 });
