@@ -1,8 +1,8 @@
 import { UserError } from './errors.js';
 import { listed } from './wording.js';
 
-/** What the ids of incidents, findings, surfaces, sanctions, stops and claims begin with. */
-export type IdKind = 'inc' | 'fnd' | 'sur' | 'san' | 'stp' | 'clm';
+/** What the ids of incidents, findings, surfaces, silences, sanctions, stops and claims begin with. */
+export type IdKind = 'inc' | 'fnd' | 'sur' | 'sil' | 'san' | 'stp' | 'clm';
 
 /**
  * The one record whose id begins with `given`, which may leave out its kind: `0782` finds `inc_0782b1c09d668aef`.

@@ -37,7 +37,7 @@ describe('a short id', () => {
   });
 
   it('works in every route that takes an id', async () => {
-    const { get, post, id } = await served();
+    const { ask, get, post, id } = await served();
     const short = id.slice(4, 10);
     const [finding] = (await post(`incidents/${short}/comment`, { note: 'looking' })).findings;
     expect(await get(`incidents/${short}`)).toMatchObject({ id, audit: [{ note: 'looking' }] });
@@ -46,7 +46,15 @@ describe('a short id', () => {
     expect((await get(`explain?subject=${finding.slice(4, 10)}`)).prefix).toBe('/one/');
     expect((await get(`replay?incident=${short}`)).incidents).toMatchObject([{ id }]);
     expect(await get(`trace?subject=${short}`)).toEqual(await get(`incidents/${short}/trace`));
+    expect((await get(`trace?subject=${id[4]}`)).totals).toEqual((await get(`incidents/${id}/trace`)).totals);
     expect((await get(`teardown?surface=${short}`)).message).toContain('dav:/one/');
+    const [surface] = (await get('surfaces')).items;
+    expect((await get(`surfaces/${surface.id.slice(4, 10)}`)).id).toBe(surface.id);
+    const silence = await post('silences', { match: { incident: short }, reason: 'a drill', for: '1h' });
+    expect((await ask(`DELETE silences/${silence.id.slice(4, 8)}`)).json()).toMatchObject({
+      id: silence.id,
+      endedAt: expect.any(String),
+    });
   });
 });
 

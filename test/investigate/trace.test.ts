@@ -4,7 +4,7 @@ import { ControlReplay } from '../../src/engine/control/control-replay.js';
 import { IncidentScope } from '../../src/investigate/trace/incident-scope.js';
 import { ProvenanceGraph } from '../../src/investigate/trace/provenance-graph.js';
 import { traceSubject } from '../../src/investigate/trace/trace.js';
-import { client, HOUR, markedBoard, Scenario } from '../support/scenario.js';
+import { client, HOUR, isoAt, markedBoard, Scenario } from '../support/scenario.js';
 import { replayScenario } from './support.js';
 
 const BUCKET = { store: 'bucket' };
@@ -200,8 +200,10 @@ describe('the trace of an incident', () => {
     }
     for (const type of ['stop', 'run.end']) for (const run of ['run-1', 'run-2']) scenario.control({ type, run });
     for (const run of [1, 2, 3, 1, 2, 3]) scenario.wait(300).act(run, 'write', `/out/run-${run}/late.json`);
+    const lastAt = isoAt(scenario.act(1, 'write', '/out/run-1/more.json', { outcome: 'denied' }).seconds);
     const { containment, standing } = traced(scenario.wait(HOUR).act(4, 'list', '/other/'), 'the incident');
     expect(containment.runs).toEqual(['run-1', 'run-2']);
+    expect(containment.credentials).toMatchObject([{ actors: 2, lastAt }]);
     expect(standing).toEqual(['dav:/out/run-1/late.json', 'dav:/out/run-2/late.json']);
   });
 });

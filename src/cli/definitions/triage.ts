@@ -88,7 +88,7 @@ export function addTriageCommands(spoor: Command): void {
     .option('--detector <detector>', "match this detector's findings")
     .action(async (options) => (await import('../triage/silences.js')).addSilence(options));
   apiCommand(silences, 'end', 'end a silence now, and send the alerts that it held back')
-    .argument('<id>', "the silence's id")
+    .argument('<id>', "the silence's id or a unique prefix of it")
     .action(async (id, options) => (await import('../triage/silences.js')).endSilence(id, options));
 
   addGrantCommands(spoor);

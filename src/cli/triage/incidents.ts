@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { messageOf, UserError } from '../../../model/errors.js';
+import { grantInWords } from '../../../model/grant.js';
 import type { IncidentRecord } from '../../../model/records.js';
+import { findByShortId } from '../../../model/short-id.js';
 import { durationSchema } from '../../../model/time.js';
 import type { Sanction } from '../../../model/triage.js';
 import { counted, listed } from '../../../model/wording.js';
@@ -77,13 +79,10 @@ export async function listIncidents(options: IncidentListFlags): Promise<void> {
 
 /** Expands a unique prefix of an incident's id, with or without `inc_`, to the full id. */
 export async function resolveIncidentId(api: ApiClient, given: string): Promise<string> {
-  const start = given.startsWith('inc_') ? given : `inc_${given}`;
-  if (FULL_ID.test(start)) return start;
-  const found = await api.getAll<IncidentRecord>('/incidents', { q: start });
-  const [id, ...others] = found.map((each) => each.id).filter((each) => start !== 'inc_' && each.startsWith(start));
-  if (id === undefined) throw new UserError(`no incident's id begins with "${given}"; "spoor incidents" lists them.`);
-  if (others.length > 0) throw new UserError(`"${given}" may be ${listed([id, ...others])}; give more of the id.`);
-  return id;
+  if (FULL_ID.test(given)) return given;
+  const found = findByShortId(given, ['inc'], await api.getAll<IncidentRecord>('/incidents', { q: given }));
+  if (!found) throw new UserError(`no incident's id begins with "${given}"; "spoor incidents" lists them.`);
+  return found.id;
 }
 
 export async function incident(
@@ -146,9 +145,9 @@ function describeStatus({ status, assignee, silencedBy }: IncidentRecord): strin
   return `${status}${assignee === null ? '' : `, assigned to ${assignee}`}${silenced}`;
 }
 
-function describeSanction({ store, prefix, principal, until }: Sanction): string {
-  const holder = principal === undefined ? 'everyone' : `the account ${principal}`;
-  return `${store}:${prefix} for ${holder}${until ? `, until ${readableTime(until)}` : ''}`;
+function describeSanction(sanction: Sanction): string {
+  const end = sanction.until ? `, until ${readableTime(sanction.until)}` : '';
+  return grantInWords({ type: 'sanction', ...sanction }) + end;
 }
 
 function writeSanctionOffer(page: TextPage, { id, offeredSanctions }: IncidentDetail): void {

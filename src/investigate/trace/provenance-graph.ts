@@ -1,8 +1,10 @@
 import type { Act } from '../../../model/act.js';
 import { type Actor, isSameActor, namesOf } from '../../../model/actor.js';
 import type { Event } from '../../../model/event.js';
+import { keyOf } from '../../../model/state.js';
 import { counted } from '../../../model/wording.js';
 import type { PlaceFilter } from '../../archive/query/place-filter.js';
+import { credentialKey } from '../credential.js';
 import { isInPlace } from '../place.js';
 import { StoreTree } from '../store-tree.js';
 import { namingEvent, type TrackedTrace } from '../tracked-trace.js';
@@ -45,6 +47,8 @@ export class ProvenanceGraph {
   readonly sightings: Sighting[] = [];
   /** The actors that the subject names. An account or address may stand for several. */
   readonly named = new Map<string, Entrance>();
+  /** Of the acts for which an incident names its actors, each actor's last with each credential. */
+  readonly lastImplicated = new Map<string, Entrance>();
   /** The time of the newest event. */
   asOf = 0;
   private readonly lastSeen = new Map<string, number>();
@@ -71,6 +75,7 @@ export class ProvenanceGraph {
     if (!this.named.has(actor.id) && this.named.size < MAX_ACTORS && this.isNamed(act)) {
       this.named.set(actor.id, { event, actor, sequence });
     }
+    this.keepIfImplicated({ event, actor, sequence });
     for (const trace of left) this.traces.push(trace);
     const record = (how: Sighting['how'], among: readonly TrackedTrace[], from = 0): boolean =>
       from < among.length && this.addSighting({ event, actor, sequence, how, among, from, to: among.length });
@@ -111,6 +116,14 @@ export class ProvenanceGraph {
       ...(traces > 0 ? [`${counted(traces, 'write')} ${advice}`] : []),
       ...(sightings > 0 ? [`${counted(sightings, 'read or listing', 'reads and listings')} ${advice}`] : []),
     ];
+  }
+
+  private keepIfImplicated(act: Entrance): void {
+    if (!('incident' in this.subject && this.subject.incident.implicates(act))) return;
+    const { event, actor } = act;
+    const key = keyOf(actor.id, event.store, credentialKey(event));
+    const last = this.lastImplicated.get(key);
+    if (last ? event.time > last.event.time : this.lastImplicated.size < MAX_ACTORS) this.lastImplicated.set(key, act);
   }
 
   private isNamed({ actor, event }: Pick<Act, 'actor' | 'event'>): boolean {

@@ -10,8 +10,9 @@ import { DEFAULT_HOPS, type TraceResult, traceSubject } from './trace.js';
 
 /** How long before an incident its trace begins. Older traffic would only make the replay slow. */
 const LOOK_BACK_MS = DAY_MS;
-/** With fewer digits and no `inc_`, it is more likely a run's name. */
-const BARE_ID = /^[\da-f]{4,16}$/i;
+const BARE_ID = /^[\da-f]{1,16}$/i;
+/** A bare id with fewer digits may well be a run's name, so it is tried as that first. */
+const SURE_DIGITS = 4;
 const HINT = 'Give STORE:/PATH, a run, an account, an address or an incident; "spoor events" searches for them.';
 
 export interface TraceRequest extends HistoryQuery {
@@ -34,7 +35,7 @@ export interface TraceReport extends TraceResult {
 /** Throws a UserError if nothing of the subject is on record. */
 export async function traceReport(history: History, request: TraceRequest): Promise<TraceReport> {
   const { subject: text, hops = DEFAULT_HOPS, limit, to, signal } = request;
-  const found = request.found ?? (await incidentCalled(text, history));
+  const found = request.found ?? (text.length >= SURE_DIGITS ? await incidentCalled(text, history) : undefined);
   const from = request.from ?? (found && Math.min(found.window.from, to ?? found.window.from) - LOOK_BACK_MS);
   const place = parsePlace(text);
   const subject: TraceSubject = found
@@ -46,6 +47,8 @@ export async function traceReport(history: History, request: TraceRequest): Prom
   const { control, graceMs, gaps } = await replayActs(history, { from, to, signal }, graph);
   const result = traceSubject(graph, control, { hops, graceMs });
   if (result.actors.length === 0) {
+    const instead = !found && text.length < SURE_DIGITS && (await incidentCalled(text, history));
+    if (instead) return traceReport(history, { ...request, found: instead });
     const what = found ? `no event of ${found.incident.id}` : `no ${place ? 'write under' : 'actor called'} ${text}`;
     const message = `${what} is on record in this window.${found ? '' : ` ${HINT}`}`;
     throw new UserError([message, ...gaps, ...result.cut].join('\n'));

@@ -119,7 +119,7 @@ export function traceSubject(
     containment: {
       runs: whoIs('alive', spread),
       unknownActors: whoIs('unknown', core),
-      credentials: credentialsOf([...earlier, ...core.requests]),
+      credentials: credentialsOf([...earlier, ...core.requests, ...graph.lastImplicated.values()]),
       traces: standing.map(({ trace }) => traceRecord(trace)),
     },
     cut,

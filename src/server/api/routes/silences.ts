@@ -1,3 +1,4 @@
+import { findByShortId } from '../../../../model/short-id.js';
 import { DAY_MS } from '../../../../model/time.js';
 import {
   type ListedSilence,
@@ -36,10 +37,8 @@ export function silenceEnd(given: { for?: number; until?: number }, time: number
 
 export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
   const all = async (): Promise<SilenceRecord[]> => (await backend.incidentView()).silences();
-  const one = async (id: string): Promise<SilenceRecord> => {
-    const silence = (await all()).find((each) => each.id === id);
-    return orNotFound(silence, 'silence');
-  };
+  const one = async (id: string): Promise<SilenceRecord> =>
+    orNotFound(findByShortId(id, ['sil'], await all()), 'silence');
 
   api.get(
     `${V1}/silences`,
@@ -90,14 +89,14 @@ export function silenceRoutes(api: Api, { backend, now }: RouteContext): void {
       operationId: 'endSilence',
       tags,
       summary: 'End a silence now, and send the alerts that it held back',
-      params: idParams("The silence's id."),
+      params: idParams("The silence's id, or a unique start of it."),
       response: { 200: silenceRecordSchema },
     }),
     async (request) => {
-      const { id } = request.params;
-      if (isActive(await one(id)))
-        await new IdempotentCommand(backend, request, now()).submit({ action: 'unsilence', silence: id });
-      return one(id);
+      const silence = await one(request.params.id);
+      if (isActive(silence))
+        await new IdempotentCommand(backend, request, now()).submit({ action: 'unsilence', silence: silence.id });
+      return one(silence.id);
     },
   );
 }

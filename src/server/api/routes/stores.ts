@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type SurfaceRecord, surfaceRecordSchema } from '../../../../model/records.js';
+import { findByShortId } from '../../../../model/short-id.js';
 import { surfaceSearchTexts } from '../../../../model/surface-wording.js';
 import { listed } from '../../../../model/wording.js';
 import { probedSurfaces } from '../../ways/probed-surfaces.js';
@@ -107,11 +108,11 @@ export function storeRoutes(api: Api, { backend, now }: RouteContext): void {
       operationId: 'getSurface',
       tags,
       summary: 'Get a surface',
-      params: idParams("The surface's id."),
+      params: idParams("The surface's id, or a unique start of it."),
       response: { 200: surfaceRecordSchema },
     }),
     async ({ params }) => {
-      const surface = (await probedSurfaces(backend, now())).find(({ id }) => id === params.id);
+      const surface = findByShortId(params.id, ['sur'], await probedSurfaces(backend, now()));
       return orNotFound(surface, 'surface');
     },
   );
