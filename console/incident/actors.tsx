@@ -45,11 +45,11 @@ export function Actors({ lanes, findings, aliveRuns = [], span, show }: ActorsPr
     .sort((a, b) => urgencyOf(b, alive) - urgencyOf(a, alive));
   const columns: Column<TimelineLane>[] = [
     { title: 'Actor', kind: 'wide', cell: ({ id }) => <ActorLink id={id} span={span} /> },
-    { title: 'Joined, UTC', kind: 'tight', cell: ({ firstAt }) => <Time at={firstAt} /> },
+    { title: 'Run', kind: 'tight', cell: (lane) => <RunStatus lane={lane} alive={alive} /> },
     numberColumn('Left', ({ traces }) => traces),
     numberColumn('Read', ({ seen }) => seen),
     numberColumn('Listed', ({ exposed }) => exposed),
-    { title: 'Run', kind: 'tight', cell: (lane) => <RunStatus lane={lane} alive={alive} /> },
+    { title: 'Joined, UTC', kind: 'tight', cell: ({ firstAt }) => <Time at={firstAt} /> },
     {
       title: 'Timeline',
       kind: 'tight',

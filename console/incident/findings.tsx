@@ -37,9 +37,6 @@ function EvidenceActor({ event, span }: { event: EvidenceRecord; span: UrlQuery 
 function EvidenceTable({ finding, span, show }: FindingProps): VNode {
   const { usual, innocent, preview, evidence, detector, raisedAt } = finding;
   const columns: Column<EvidenceRecord>[] = [
-    { title: 'Time, UTC', kind: 'tight', cell: ({ time }) => <Time at={time} /> },
-    { title: 'Actor', cell: (event) => <EvidenceActor event={event} span={span} /> },
-    { title: 'Did', kind: 'tight', cell: ({ op, outcome }) => (outcome === 'ok' ? op : `${op} (${outcome})`) },
     {
       title: 'Path',
       kind: 'wide',
@@ -47,6 +44,9 @@ function EvidenceTable({ finding, span, show }: FindingProps): VNode {
         <UntrustedText>{`${path}${to ? ` → ${to}` : ''}${text ? `: ${text}` : ''}`}</UntrustedText>
       ),
     },
+    { title: 'Actor', cell: (event) => <EvidenceActor event={event} span={span} /> },
+    { title: 'Did', kind: 'tight', cell: ({ op, outcome }) => (outcome === 'ok' ? op : `${op} (${outcome})`) },
+    { title: 'Time, UTC', kind: 'tight', cell: ({ time }) => <Time at={time} /> },
     { title: 'Line', cell: (event) => <LogLine {...event} /> },
   ];
   return (

@@ -58,7 +58,7 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
           <span class="quiet">{assignee ? `Assigned to ${assignee}` : 'Unassigned'}</span>
         </div>
         <div class="actions">
-          {mayTriage ? <TriageBar incident={incident} /> : <span class="quiet">This token may only read.</span>}
+          {mayTriage ? <TriageBar incident={incident} /> : <span class="quiet">You may not triage.</span>}
           <CopyLink />
         </div>
       </div>
@@ -70,7 +70,6 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
       )}
       <ReopenOffer incident={incident} />
       <IncidentSummary incident={incident} timeline={timeline} />
-      <IncidentGrants incident={id} />
       {incident.chain && (
         <Card title="The chain" aside={<span class="quiet">Whoever takes one entry leaves the next</span>}>
           <Chain chain={incident.chain} span={span} />
@@ -93,6 +92,7 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
         </Await>
       </Card>
       <ResponseCard id={mergedInto ?? id} traced={traced} span={span} />
+      <IncidentGrants incident={id} />
       <PivotsCard incident={incident} span={span} />
       <Findings findings={findingRecords} span={span} show={showOnTimeline} />
       <div class="grid uneven">

@@ -101,7 +101,7 @@ function ContainmentList({ report, span, traced }: ReportProps & { traced: LoadS
       <div class="card-head">
         <Facts
           facts={[
-            ['Runs alive', formatCount(totals.runs)],
+            ['Runs alive', totals.runs === 0 && totals.unknownActors > 0 ? 'Unknown' : formatCount(totals.runs)],
             ['Not known as runs', totals.unknownActors > 0 ? formatCount(totals.unknownActors) : undefined],
             ['Credentials', formatCount(totals.credentials)],
             ['Traces standing', formatCount(totals.traces)],

@@ -36,7 +36,7 @@ function courseOf({ places, since, lastAt, alertedAt }: IncidentRecord): string 
   const others = later.filter((place) => place !== back).map(placeName);
   return [
     `It began on ${when(since)}${first ? ` in ${placeName(first)}` : ''}`,
-    alertedAt ? ` and was caught ${between(since, alertedAt)} later.` : '.',
+    alertedAt ? ` and was caught ${alertedAt > since ? `${between(since, alertedAt)} later` : 'at once'}.` : '.',
     wiped && ` The place was wiped or stopped on ${when(wiped)}`,
     wiped && (back ? `, but ${between(wiped, back.since)} later it was back, in ${placeName(back)}.` : '.'),
     others.length > 0 && ` It also reached ${listed(others)}.`,

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { holderInWords } from '../../model/grant.js';
 import { escapePattern } from '../../model/pattern.js';
-import type { Sanction, SilenceMatch } from '../../model/triage.js';
+import type { SilenceMatch } from '../../model/triage.js';
 import { counted } from '../../model/wording.js';
 import type { IncidentDetail } from '../../src/server/api/schemas/incidents.js';
 import { mutate, useRight } from '../api.js';
@@ -53,11 +54,6 @@ function ResolveDialog({ incident, close }: DialogProps): VNode {
   );
 }
 
-function holdersOf({ principal, group }: Sanction): string {
-  if (group) return `the group ${group}`;
-  return principal ? `the account ${principal}` : 'everyone';
-}
-
 function BenignDialog({ incident, close }: DialogProps): VNode {
   const maySanction = useRight('control');
   // The offer is frozen when the dialog opens, so that a poll cannot change what the analyst read and ticked.
@@ -82,7 +78,7 @@ function BenignDialog({ incident, close }: DialogProps): VNode {
               <label key={index}>
                 <input type="checkbox" name={String(index)} />
                 <span>
-                  Allow {holdersOf(sanction)} to coordinate in <UntrustedText>{placeName(sanction)}</UntrustedText>
+                  Allow {holderInWords(sanction)} to coordinate in <UntrustedText>{placeName(sanction)}</UntrustedText>
                 </span>
               </label>
             ))}
@@ -91,7 +87,7 @@ function BenignDialog({ incident, close }: DialogProps): VNode {
                 <Options of={SANCTION_DAYS.map((days) => [String(days), counted(days, 'day')])} />
               </select>
             </Field>
-            {!maySanction && <p class="quiet">Filing a sanction needs a token with the control right.</p>}
+            {!maySanction && <p class="quiet">Filing a sanction needs the control right.</p>}
           </fieldset>
         )}
       </CaseForm>

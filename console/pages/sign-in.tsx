@@ -11,7 +11,7 @@ import { signIn } from '../session.js';
 import { goToProvider, loadSignInOptions } from '../single-sign-on.js';
 
 const UNKNOWN = 'spoor does not know this token. It may have been revoked, or copied only in part.';
-const CANNOT_READ = 'This token may not read. Use one with the read, triage or admin right.';
+const CANNOT_READ = 'This token may not read. Use one with the read right, or one that implies it.';
 
 async function submit({ token = '', remember }: FormValues): Promise<void> {
   // Only printable ASCII can go into a header.
