@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { eventually } from '../../support/member.js';
+import { useBrowser } from '../console/browser.js';
+import { doWholeJob } from '../console/whole-job/whole-job.js';
 import { follow } from '../kafka/support.js';
 import { startKafka } from '../support/kafka.js';
 import { startMinio } from '../support/minio.js';
@@ -40,6 +42,20 @@ async function startCluster(parts: number) {
   }
   return { ...cluster, collectors, workers, server, midway };
 }
+
+describe("a cluster's console", { timeout: 600_000 }, () => {
+  const open = useBrowser();
+
+  it("serves an analyst's and a responder's whole job", () =>
+    doWholeJob(open, {
+      config: {
+        kafka: { brokers: kafka.brokers, topicPrefix: 'console', partitions: 2 },
+        redis: { url: redis.url, keyPrefix: 'console' },
+        archive: { s3: `s3://${BUCKET}/console/`, endpoint: minio.endpoint },
+      },
+      processes: ['collect', 'detect', 'serve'].map((role) => ['--role', role]),
+    }));
+});
 
 describe('a cluster comes to the same findings, incidents and alerts as a scan', { timeout: 600_000 }, () => {
   it('with a board that returns on a store in another partition', async () => {

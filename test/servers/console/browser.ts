@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import axe from 'axe-core';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { debianProgram } from '../../../scripts/services/install.js';
 
@@ -54,12 +55,43 @@ export function useBrowser() {
   };
 }
 
+export type OpenPage = ReturnType<typeof useBrowser>;
+
 /** Polls an assertion about something that the page is about to show. */
 export function soon<Value>(read: () => Value | Promise<Value>) {
   return expect.poll(read, { timeout: WAIT_MS, interval: 50 });
 }
 
 export const button = (page: Pick<Page, 'getByRole'>, name: string) => page.getByRole('button', { name, exact: true });
+
+export const card = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+export async function goTo(page: Page, name: string) {
+  await page.getByRole('navigation', { name: 'Pages' }).getByRole('link', { name }).click();
+  await page.getByRole('heading', { level: 1, name }).waitFor();
+}
+
+/** The cells of the table with this label, row by row. */
+export function rowsOf(page: Page, name: string) {
+  const rows = page.getByRole('group', { name, exact: true }).locator('tbody tr');
+  return rows.evaluateAll((all) => all.map((row) => Array.from(row.cells, (cell) => cell.textContent.trim())));
+}
+
+/** The labelled figures in a part of the page. */
+export function factsOf(part: Locator) {
+  return part
+    .locator('dt')
+    .evaluateAll((all) =>
+      Object.fromEntries(all.map((dt) => [dt.textContent, dt.nextElementSibling.textContent.trim()])),
+    );
+}
+
+/** Presses a button, saves the file that it gives in `folder`, and returns the file's name. */
+export async function download(page: Page, name: string, folder: string) {
+  const [file] = await Promise.all([page.waitForEvent('download'), button(page, name).press('Enter')]);
+  await file.saveAs(join(folder, file.suggestedFilename()));
+  return file.suggestedFilename();
+}
 
 /** Runs axe-core on what the page shows now, in both themes. */
 export async function expectAccessible(page: Page) {

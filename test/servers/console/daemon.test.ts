@@ -1,129 +1,165 @@
-import { appendFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { boardLines, ordinaryLines, START } from '../../support/board-log.js';
-import { folderWith } from '../../support/cli.js';
+import { folderWith, spoor } from '../../support/cli.js';
+import { busyBoard, filesOf } from '../../support/console.js';
 import { ADMIN_TOKEN, configure, startDaemon, until } from '../../support/daemon.js';
+import { startProvider } from '../../support/oidc-provider.js';
+import { startPrefixProxy } from '../../support/prefix-proxy.js';
 import { startReceiver } from '../../support/receiver.js';
-import { button, expectAccessible, soon, useBrowser } from './browser.js';
+import { client, isoAt } from '../../support/scenario.js';
+import { makeCertificates } from '../support/certificates.js';
+import { button, card, expectAccessible, soon, useBrowser } from './browser.js';
+import { doWholeJob } from './whole-job/whole-job.js';
 
 const open = useBrowser();
-const stores = { dav: { sources: [{ file: 'dav.log' }] } };
-const board = [...boardLines('/shared/', START + 60_000), ...ordinaryLines(30, START + 120_000)].join('');
+const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
-describe("a daemon's console", { timeout: 300_000 }, () => {
-  it('shows an incident as it arrives, and takes every kind of triage into the audit trail', async () => {
-    const cwd = folderWith({ 'dav.log': ordinaryLines(5).join('') });
-    configure(cwd, { stores });
-    const daemon = await startDaemon(cwd);
-    const policy = (await fetch(daemon.url)).headers.get('content-security-policy');
-    expect(policy).toMatch(/^default-src 'none'; script-src 'self';/);
-    const page = await open(`${daemon.url}/#token=${ADMIN_TOKEN}`);
-    await page.getByText('Nothing needs you').waitFor();
+it("serves an analyst's and a responder's whole job", { timeout: 600_000 }, () =>
+  doWholeJob(open, { processes: [[]] }),
+);
 
-    appendFileSync(join(cwd, 'dav.log'), board);
-    await page.locator('.queue a').waitFor();
-    await page.getByRole('searchbox').fill('elsewhere');
-    await page.getByText('No incident matches').waitFor();
-    expect(page.url()).toContain('#/incidents?q=elsewhere');
-    await page.getByText('Clear the filters').click();
-    await page.locator('.queue a').click();
-    await soon(() => page.locator('canvas').getAttribute('aria-label')).toMatch(/^6 lanes with 12 traces/);
-    expect(await page.locator('.timeline .notice').count()).toBe(0);
+it("gives the log's own figures on a phone, by touch and by keyboard", { timeout: 300_000 }, async () => {
+  const { scenario, movedAt } = busyBoard(520);
+  for (let n = 0; n < 8; n++) scenario.act({ address: client(50 + n), principal: `user${n}` }, 'write', `/team/${n}`);
+  scenario.control({ type: 'claim', principal: 'ci', store: 'dva', prefix: '/' });
+  scenario.wait(60).act(99, 'delete', '/shared/');
+  scenario.wait(120).act(99, 'read', '/releases/last');
+  const cwd = folderWith(filesOf(scenario));
+  configure(cwd, { stores: { dav: { sources: [{ file: 'dav.log' }] } }, control: [{ file: 'control.jsonl' }] });
+  const daemon = await startDaemon(cwd);
+  await until(async () => (await daemon.get('/stores/dav')).lastEventAt === isoAt(scenario.seconds));
+  const [{ id }] = (await daemon.get('/incidents?merged=false&alerted=true')).items;
+  const page = await open(`${daemon.url}/#token=${ADMIN_TOKEN}`, PHONE);
+  const textOf = (selector: string) => () => page.locator(selector).innerText();
+  const visit = (address: string) => page.goto(`${daemon.url}/#/${address}`);
 
-    const dialog = page.getByRole('dialog');
-    const standing = () => page.locator('.standing').innerText();
-    await page.keyboard.press('a');
-    await soon(standing).toContain('Acknowledged');
-    await page.keyboard.press('i');
-    await dialog.getByRole('textbox').fill('night-shift');
-    await page.keyboard.press('Enter');
-    await soon(standing).toContain('Assigned to night-shift');
-    await page.keyboard.press('c');
-    await page.keyboard.type('a <b>second</b> look\nis due');
-    await page.keyboard.press('Control+Enter');
-    await soon(() => page.locator('.trail blockquote p').allInnerTexts()).toEqual(['a <b>second</b> look', 'is due']);
+  await page.locator('.queue').waitFor();
+  await visit(`incidents/${id}?t=${isoAt(movedAt + 31)}`);
+  await soon(textOf('.caption')).toContain('run-5 lists 7 traces');
+  for (const run of [5, 1]) {
+    await button(page, 'Step forward').tap();
+    await soon(textOf('.caption')).toContain(`run-${run} reads answer, left by run-4`);
+  }
+  expect(await page.locator('.turn').allInnerTexts()).toContain('Wiped');
+  for (const each of await page.locator('.turn, .playhead, .lane-name').all()) {
+    const { x, width } = await each.boundingBox();
+    expect([x >= 0, x + width <= PHONE.viewport.width]).toEqual([true, true]);
+  }
 
-    await button(page, 'Silence').click();
-    await dialog.getByLabel('Reason').fill('being looked at');
-    await button(dialog, 'Silence').click();
-    await soon(standing).toContain('Silenced');
-    await button(page, 'Resolve').click();
-    await button(dialog, 'Resolve').click();
-    await button(page, 'Reopen').click();
-    await button(page, 'Benign').click();
-    await dialog.getByLabel(/^Allow .* in dav:\/shared\//).check();
-    await expectAccessible(page);
-    await button(dialog, 'Mark as benign').click();
-    await soon(standing).toContain('Benign');
+  await visit(`incidents/${id}?from=${isoAt(movedAt)}&to=${isoAt(movedAt + 1)}`);
+  await soon(() => page.locator('.lane-name').allInnerTexts()).toEqual(['run-4']);
+  await page.locator('.lanes').press('ArrowLeft');
+  await soon(textOf('.tip')).toMatch(/^\/shared\/answer.*Left by run-4.*Read by 5 actors in all, listed by 1/s);
+  await page.keyboard.press('Escape');
+  await page.locator('.tip').waitFor({ state: 'detached' });
+  await page.locator('canvas').tap({ position: { x: 112, y: 23 } });
+  await soon(textOf('.tip')).toContain(`Left by run-4 at 2026-03-04 ${isoAt(movedAt).slice(11, 19)}`);
+  await button(page, 'Follow this actor').tap();
+  await page.locator('.framing').getByRole('link', { name: 'run-4' }).click();
 
-    await page.getByRole('link', { name: 'Silences' }).click();
-    await button(page, 'End now').click();
-    await page.getByText(/^Ended by/).waitFor();
-    await page.getByRole('link', { name: 'Audit' }).click();
-    await soon(() => page.locator('.trail li').count()).toBe(9);
-    await expectAccessible(page);
-    const audit = (await daemon.get('/audit')).items.toReversed();
-    expect(audit.map(({ action }) => action)).toEqual([
-      'acknowledge',
-      'assign',
-      'comment',
-      'silence',
-      'resolve',
-      'reopen',
-      'benign',
-      'sanction',
-      'unsilence',
-    ]);
-    expect(audit[6].sanctions).toMatchObject([{ store: 'dav', prefix: '/shared/' }]);
-  });
+  await soon(() => card(page, 'What it left').innerText()).toMatch(
+    /2 in all.*\/shared\/answer.*Moved here from \S+\.tmp\s+move\s+5\s+1/s,
+  );
+  for (const shown of ['The newest 210 of 522', 'The newest 410 of 522', '522 in all']) {
+    await button(card(page, 'Its requests'), 'Show older').tap();
+    await card(page, 'Its requests').getByText(shown).waitFor();
+  }
+  await page.getByLabel('To, UTC').fill(isoAt(movedAt).slice(0, 19));
+  await button(page, 'Show').tap();
+  await soon(textOf('main')).toMatch(
+    /It leaves out the rest.*Requests\s+2\s.*Moved to a name that the log does not show/s,
+  );
+  await page.getByRole('combobox').selectOption({ label: 'All that is on record' });
+  await soon(textOf('main')).toMatch(/Requests\s+522\s/);
 
-  it('sends a failed delivery again, and offers a reader no change', async () => {
-    const receiver = await startReceiver((response) => response.writeHead(503).end());
-    const outputs = [{ name: 'pager', webhook: receiver.url }];
-    const cwd = folderWith({ 'dav.log': board });
-    configure(cwd, { stores, outputs });
-    const daemon = await startDaemon(cwd);
-    await daemon.taken('dav', 54);
-    await until(() => receiver.of('incident.opened')[0]);
-    const page = await open(`${daemon.url}/#token=${ADMIN_TOKEN}`);
-    await page.getByRole('link', { name: 'Deliveries' }).click();
-    const waiting = page.getByRole('group', { name: 'Waiting deliveries' });
-    await waiting.getByText('incident.opened: HTTP 503').waitFor();
-    const { url } = receiver.of('incident.opened')[0].body.data;
-    expect(`${daemon.url}/${await waiting.getByRole('link').first().getAttribute('href')}`).toBe(url);
-    expect(await page.locator('.empty-check').count()).toBe(0);
-    await expectAccessible(page);
-    // Removing an output from the config gives up its pending deliveries at once.
-    configure(cwd, { stores });
-    daemon.child.kill('SIGHUP');
-    await until(async () => (await daemon.get('/deliveries/failed')).total > 0);
-    receiver.answer = (response) => response.end();
-    configure(cwd, { stores, outputs });
-    daemon.child.kill('SIGHUP');
-    await until(() => daemon.logs().filter(({ msg }) => msg === 'reloaded the config').length === 2);
+  await visit('surfaces?q=user7');
+  await page.getByText('dav:/team/').tap();
+  await button(page, 'and 2 more').tap();
+  await page.getByText('user5, user6, user7').waitFor();
+  expect(await page.locator('tbody tr').count()).toBe(1);
 
-    const body = JSON.stringify({ name: 'watcher', rights: ['read'] });
-    const { id, token } = await (await daemon.request('/api/v1/tokens', { body })).json();
-    const reader = await open(`${daemon.url}/#token=${token}`);
-    await reader.locator('.queue a').click();
-    await reader.getByText('This token may only read').waitFor();
-    expect(await button(reader, 'Acknowledge').count()).toBe(0);
-    await fetch(`${daemon.url}/api/v1/tokens/${id}`, {
-      method: 'DELETE',
-      headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+  await visit('stores');
+  const events = scenario.entries.filter(({ kind }) => kind === 'events').length;
+  await soon(() => card(page, 'dav').innerText()).toMatch(
+    new RegExp(
+      `No recent events.*days old.*Events\\s+${events}\\s.*UTC\\s+2026-03-04 ${isoAt(scenario.seconds).slice(11, 19)}`,
+      's',
+    ),
+  );
+  await soon(() => card(page, 'Control feed').innerText()).toContain('The nearest name is "dav"');
+});
+
+describe('single sign-on behind a proxy', { timeout: 300_000 }, () => {
+  it("leads from an alert's link to its incident, lasts through a restart and an outage, and ends at sign-out", async () => {
+    const [proxy, receiver] = await Promise.all([startPrefixProxy(), startReceiver()]);
+    const provider = await startProvider(proxy.url);
+    const cwd = folderWith({ 'dav.log': [...boardLines(), ...ordinaryLines(5, START + 3_600_000)].join('') });
+    const stores = { dav: { sources: [{ file: 'dav.log' }] } };
+    configure(cwd, {
+      stores,
+      publicUrl: proxy.url,
+      oidc: provider.oidc,
+      outputs: [{ webhook: receiver.url }],
+      logLevel: 'debug',
     });
+    const first = await startDaemon(cwd);
+    proxy.targets = [first.url];
+    const { url, id } = (await until(() => receiver.of('incident.opened')[0])).body.data;
 
-    await page.reload();
-    await button(page, 'Discard').first().click();
-    await page.getByRole('dialog').getByText('This cannot be undone').waitFor();
+    const page = await open(url, {}, [provider.issuer]);
+    const singleSignOn = button(page, 'Sign in with single sign-on');
+    async function signIn(account: string) {
+      await page.context().clearCookies();
+      await singleSignOn.press('Enter');
+      await page.getByLabel('Account').fill(account);
+      await page.keyboard.press('Enter');
+    }
+    await signIn('visitor');
+    await page.getByText('visitor@example.com is in no group that may use spoor').waitFor();
     await expectAccessible(page);
-    await page.keyboard.press('Escape');
-    expect((await daemon.get('/audit?action=delivery.discard')).total).toBe(0);
-    receiver.requests.length = 0;
-    await button(page, 'Resend all').click();
-    await page.getByText('No alert was given up, and none is waiting').waitFor();
-    await until(() => receiver.of('incident.')[0]);
-    await reader.getByText('That token is no longer accepted').waitFor();
+    await signIn('analyst');
+    await button(page, 'Acknowledge').click();
+    expect(page.url()).toBe(url);
+    await soon(async () => (await first.get(`/incidents/${id}`)).audit).toMatchObject([
+      { author: 'analyst@example.com' },
+    ]);
+    const token = await page.evaluate(() => localStorage.getItem('spoor.token'));
+
+    const env = { SPOOR_URL: first.url, SPOOR_TOKEN: ADMIN_TOKEN };
+    expect((await spoor(['sessions'], { cwd, env })).stdout).toMatch(/analyst@example.com +read, triage/);
+
+    provider.stop();
+    await first.stop();
+    for (const secret of [token, provider.oidc.clientSecret]) expect(first.output.stderr).not.toContain(secret);
+    const second = await startDaemon(cwd);
+    proxy.targets = [second.url];
+    await page.reload();
+    await button(page, 'Sign out analyst@example.com').click();
+    await soon(async () => (await second.request('/api/v1/me', { token })).status).toBe(401);
+
+    await singleSignOn.click();
+    await page.getByText('The sign-in provider cannot be reached').waitFor();
+    await page.getByLabel('Token').fill(ADMIN_TOKEN);
+    await button(page, 'Sign in').click();
+    await button(page, 'Resolve').waitFor();
+
+    await page.evaluate((old) => sessionStorage.setItem('spoor.token', old), token);
+    await page.reload();
+    await page.getByText('Your session has ended').waitFor();
+  });
+});
+
+describe('a provider with a private authority', () => {
+  it('passes the check only once that authority is named', async () => {
+    const cwd = folderWith();
+    const { ca, cert, key } = makeCertificates(cwd);
+    const publicUrl = 'https://spoor.example.com';
+    const { oidc } = await startProvider(publicUrl, { tls: { cert, key } });
+    const check = async (tls) => {
+      configure(cwd, { stores: { dav: { sources: [{ push: {} }] } }, publicUrl, oidc: { ...oidc, tls } });
+      return (await spoor(['check', '--config', 'spoor.yaml'], { cwd })).stdout;
+    };
+    expect(await check(undefined)).toMatch(/^failed +oidc: .*cannot be reached \(UNABLE_TO_VERIFY/m);
+    expect(await check({ ca })).toMatch(/^ok +oidc: .* https:\/\/spoor.example.com\/$/m);
   });
 });

@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { verifyBundle } from '../../../src/investigate/bundle/verify.js';
 import { folderWith } from '../../support/cli.js';
 import { filesOf, startConsole, wipedBoard } from '../../support/console.js';
 import { MINUTE, markedBoard, Scenario, sentence } from '../../support/scenario.js';
-import { button, countPixels, expectAccessible, soon, useBrowser } from './browser.js';
+import { button, countPixels, download, expectAccessible, soon, useBrowser } from './browser.js';
+import { queueSuite } from './queue.js';
 
 const open = useBrowser();
 
@@ -60,6 +63,8 @@ describe('the console of spoor demo', { timeout: 400_000 }, () => {
 });
 
 describe('the console of spoor scan --serve', { timeout: 300_000 }, () => {
+  queueSuite(open);
+
   it('steps, scrubs and plays, and opens a shared link at the same moment after signing in', async () => {
     const { page, token, get } = await incidentOf(wipedBoard());
     const caption = textOf(page, '.caption');
@@ -165,7 +170,7 @@ describe('the console of spoor scan --serve', { timeout: 300_000 }, () => {
     }
   });
 
-  it("shows a relay's chain with hostile names as text, and the fleet on the page of stores", async () => {
+  it("shows a relay's chain with hostile names as text, gives its bundle, and has the fleet on the page of stores", async () => {
     const folder = '/pub/<img src=x onerror=alert(1)>\u202e/';
     const scenario = new Scenario().start(1, 2, 3).act(1, 'write', `${folder}plan.md`);
     scenario
@@ -184,6 +189,11 @@ describe('the console of spoor scan --serve', { timeout: 300_000 }, () => {
     expect(await page.content()).not.toContain('\u202e');
     expect(await page.locator('main img').count()).toBe(0);
     await expectAccessible(page);
+
+    const laptop = folderWith();
+    const bundle = join(laptop, await download(page, 'Download bundle', laptop));
+    const [sha256] = (await page.locator('.downloads code').innerText()).match(/[\da-f]{64}/);
+    expect(await verifyBundle(bundle, { sha256, replay: true })).toMatchObject({ verified: true });
 
     await page.getByRole('link', { name: 'Stores', exact: true }).click();
     await soon(textOf(page, 'main')).toMatch(/Fleet\s+4 events by 3 actors/i);
