@@ -7,6 +7,7 @@ import { GrantsProvider } from './grants/in-force.js';
 import { IncidentPage } from './incident/incident-page.js';
 import { ActorPage } from './pages/actor.js';
 import { AuditPage } from './pages/audit.js';
+import { ChangesPage } from './pages/changes.js';
 import { DeliveriesPage } from './pages/deliveries.js';
 import { SanctionsPage } from './pages/sanctions.js';
 import { SignInPage } from './pages/sign-in.js';
@@ -36,6 +37,7 @@ function CurrentPage({ page, id, query }: Route): VNode {
         <StoresPage />
       </GrantsProvider>
     );
+  if (page === 'changes') return <ChangesPage query={query} />;
   if (page === 'silences') return <SilencesPage />;
   if (page === 'sanctions') return <SanctionsPage query={query} />;
   if (page === 'deliveries') return <DeliveriesPage />;

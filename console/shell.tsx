@@ -11,10 +11,10 @@ import { hrefOf, type Route } from './route.js';
 import { signOut } from './session.js';
 import { endSession } from './single-sign-on.js';
 
-const PAGES = ['Incidents', 'Surfaces', 'Stores', 'Silences', 'Sanctions', 'Deliveries', 'Audit'];
+const PAGES = ['Incidents', 'Surfaces', 'Stores', 'Silences', 'Sanctions', 'Deliveries', 'Audit', 'Changes'];
 
 const KEYS = {
-  Anywhere: { '1 – 7': 'Go to a page', '/': 'Search', '?': 'Show these keys' },
+  Anywhere: { '1 – 8': 'Go to a page', '/': 'Search', '?': 'Show these keys' },
   'In the queue': { 'j k': 'Next or previous incident', Enter: 'Open it', x: 'Select it' },
   'On an incident, or on those selected': {
     a: 'Acknowledge',

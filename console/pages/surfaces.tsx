@@ -1,11 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { periodInWords } from '../../model/change-wording.js';
+import type { Period } from '../../model/period.js';
 import type { SurfaceRecord } from '../../model/records.js';
 import { accountsOf, claimsInWords, lifetimeInWords } from '../../model/surface-wording.js';
 import { counted, listed } from '../../model/wording.js';
+import type { Page } from '../../src/server/api/schemas/common.js';
 import { SLOW_POLL_MS, useList } from '../api.js';
 import { Facts } from '../components/card.js';
 import { Search, StoreFilter } from '../components/filters.js';
+import { Gaps, PeriodChoice, periodIn } from '../components/period-choice.js';
 import { AwaitList, Empty, PageHead } from '../components/states.js';
 import { type Column, ListTable, numberColumn } from '../components/table.js';
 import { UntrustedText } from '../components/text.js';
@@ -85,9 +89,17 @@ const COLUMNS: Column<SurfaceRecord>[] = [
 
 export function SurfacesPage({ query }: { query: URLSearchParams }): VNode {
   const filters = { store: query.get('store') ?? undefined, q: query.get('q') ?? undefined };
-  const list = useList<SurfaceRecord>('/surfaces', filters, SLOW_POLL_MS);
+  const period = periodIn(query);
+  // A period costs a replay, so its list does not poll.
+  const pollMs = (period.from ?? period.to) ? 0 : SLOW_POLL_MS;
+  const list = useList<SurfaceRecord, Page<SurfaceRecord> & { period?: Period }>(
+    '/surfaces',
+    { ...filters, ...period },
+    pollMs,
+  );
+  const covered = list.data?.period;
   const empty = (
-    <Empty title={filters.store || filters.q ? 'No surface matches' : 'No surface yet'}>
+    <Empty title={filters.store || filters.q || covered ? 'No surface matches' : 'No surface yet'}>
       A place is listed once two actors have written there, one has picked up what another left, or a probe has tried
       it.
     </Empty>
@@ -102,6 +114,9 @@ export function SurfacesPage({ query }: { query: URLSearchParams }): VNode {
         <Search name="q" label="Search places, accounts and verbs" query={query} />
         <StoreFilter query={query} />
       </div>
+      <PeriodChoice query={query} usual="All time" />
+      {covered && <p class="quiet">Only what the logs show from {periodInWords(covered)}.</p>}
+      <Gaps gaps={covered?.gaps ?? []} />
       <AwaitList list={list} what="the surfaces" empty={empty}>
         {(rows) => <ListTable label="Surfaces" columns={COLUMNS} rows={rows} />}
       </AwaitList>

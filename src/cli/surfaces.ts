@@ -10,9 +10,11 @@ import { type ScanFlags, scanWithProgress } from './scan-with-progress.js';
 import { createApiClient, hasToken } from './shared/api-client.js';
 import { print } from './shared/print.js';
 
-type SurfaceFlags = ScanFlags & ApiClientFlags & { json?: boolean; search?: string };
+type SurfaceFlags = ScanFlags & ApiClientFlags & { json?: boolean; search?: string; from?: string; to?: string };
 
 export async function surfaces(logs: string[], flags: SurfaceFlags): Promise<void> {
+  if ((flags.from ?? flags.to) !== undefined)
+    return (await import('./history/period-surfaces.js')).surfacesOfPeriod(logs, flags);
   if (logs.length === 0) return daemonSurfaces(flags);
   const { result } = await scanWithProgress(logs, flags);
   const wanted = result.surfaces.filter((surface) => matchesSearch(flags.search, () => surfaceSearchTexts(surface)));

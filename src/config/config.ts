@@ -5,6 +5,7 @@ import { type FormatOptions, formatOptionsSchema } from '../../collectors/parsin
 import { UserError } from '../../model/errors.js';
 import { hashText } from '../../model/hash.js';
 import { type Settings, settingsSchema, storeSettingsSchema } from '../../model/settings.js';
+import { NO_DIGEST_OUTPUT } from '../outputs/digest.js';
 import { expandReferences } from '../util/references.js';
 import { runClaimProblems } from './claims.js';
 import { ConfigDocument, type ConfigProblem, type KeyPath } from './document.js';
@@ -54,6 +55,8 @@ export function loadDaemonConfig(file: string): Config {
   const config = load(file, () => false);
   const problems = runClaimProblems(config);
   if (problems.length > 0) throw new ConfigDocument(file).errorFor(problems);
+  if (config.digest && config.outputs.length === 0 && !config.kafka)
+    throw new ConfigDocument(file).errorFor([{ path: ['digest'], message: NO_DIGEST_OUTPUT }]);
   // A cluster's worker needs no source: the sources may be in the collectors' configs only.
   if (watchedStores(config).length > 0 || config.kafka) return config;
   throw new UserError(
@@ -64,6 +67,15 @@ export function loadDaemonConfig(file: string): Config {
 /** The stores that have a source. */
 export function watchedStores({ stores }: Config): string[] {
   return Object.entries(stores).flatMap(([name, { sources }]) => (sources.length > 0 ? [name] : []));
+}
+
+/** How long each store's log may bring nothing. Null if that is `off`. */
+export function silenceLimitsOf({ stores, health }: Config): Record<string, number | null> {
+  const limits = Object.entries(stores).map(([name, { silence = health.silence }]) => [
+    name,
+    silence === 'off' ? null : silence,
+  ]);
+  return Object.fromEntries(limits);
 }
 
 /** The part of a config that the engine reads. */

@@ -6,6 +6,7 @@ import { accessSchema } from '../access/config.js';
 import { kafkaSchema } from '../adapters/kafka/config.js';
 import { redisSchema } from '../adapters/redis/config.js';
 import { archiveShape } from '../archive/config.js';
+import { checkDigest, digestSchema } from '../outputs/digest.js';
 import { checkOutputs, outputsSchema } from '../outputs/outputs.js';
 import { checkOidc } from '../server/api/auth/oidc/config.js';
 import { apiShape } from '../server/api/config.js';
@@ -63,6 +64,9 @@ export const configSchema = z
     control: z.array(controlSourceSchema).default([]).describe('Where control records come from.'),
     outputs: outputsSchema.default([]).describe('Where alerts go.'),
     health: healthSchema.prefault({}).describe('When a source or the control feed raises a health alert.'),
+    digest: digestSchema
+      .optional()
+      .describe('Sends what has changed, on a schedule, to the outputs with route.digest.'),
     ...archiveShape,
     kafka: kafkaSchema.optional().describe('With "redis", runs as a cluster: Kafka carries the events.'),
     redis: redisSchema.optional().describe('With "kafka", runs as a cluster: Redis holds the state.'),
@@ -72,4 +76,5 @@ export const configSchema = z
   .superRefine(checkKafkaSources, ONCE_VALID)
   .superRefine(checkOidc, ONCE_VALID)
   .superRefine(checkOutputs, ONCE_VALID)
+  .superRefine(checkDigest, ONCE_VALID)
   .superRefine(checkCluster, ONCE_VALID);

@@ -42,6 +42,8 @@ export interface ShardStageOptions {
   send(signals: Signal[], releasedAt: ReleaseTime): void;
   /** Called once for each event, with the act that it was in its own space. */
   onAct?(act: Act): void;
+  /** Called for each read, stat or listing with its handoffs, also one that a copy implies or a late write revises. */
+  onLook?(act: Act): void;
   /** Called in place of `onAct` for a request that spoor itself sent. */
   onSynthetic?(event: SyntheticEvent): void;
 }

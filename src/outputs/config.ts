@@ -25,6 +25,10 @@ const routeSchema = z.strictObject({
     .describe('If false, no incidents that were already in a log at its first reading.'),
   incidents: z.boolean().optional().describe('If false, no incidents.'),
   drills: z.boolean().optional().describe('If false, no alerts of drills, which then prove nothing about this output.'),
+  digest: z
+    .boolean()
+    .optional()
+    .describe('If true, also the digest, whatever the other keys say. It covers all stores.'),
   health: z.boolean().optional().describe('If true, every health alert; if false, none. Else the other keys decide.'),
 });
 export type OutputRoute = z.output<typeof routeSchema>;

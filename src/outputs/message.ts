@@ -45,7 +45,11 @@ export function isEnding({ type }: Message): boolean {
 
 /** A notice reports a single moment, so no ending follows it. */
 export function isNotice({ type }: Message): boolean {
-  return type === 'health.rebuilt' || type === 'health.test';
+  return type === 'health.rebuilt' || type === 'health.test' || isDigest({ type });
+}
+
+export function isDigest({ type }: Pick<Message, 'type'>): boolean {
+  return type === 'health.digest';
 }
 
 /** Whether it is about a drill that was not asked to page anyone. */
@@ -72,6 +76,10 @@ export function consoleUrlOf(message: Message, publicUrl: string | undefined): s
   if (publicUrl === undefined) return undefined;
   const home = `${publicUrl.replace(/\/+$/, '')}/`;
   if (message.data.test) return home;
+  if (isDigest(message)) {
+    const { since } = healthDataOf(message);
+    return `${home}#/changes${since === undefined ? '' : `?from=${since}&to=${message.timestamp}`}`;
+  }
   const incident = incidentDataOf(message);
   return `${home}#/${incident ? `incidents/${incident.id}` : 'stores'}`;
 }

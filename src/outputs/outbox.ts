@@ -124,6 +124,13 @@ export class Outbox {
     return this.drills.get(drill);
   }
 
+  /** Queues a message that no change of state goes with. Resolves once that is durable. */
+  async send(message: Message): Promise<void> {
+    const { changes, release } = this.stage([message]);
+    await this.commit(changes);
+    release();
+  }
+
   status(): Record<string, OutputStatus> {
     const failed = byOutput(this.failures.values());
     return Object.fromEntries(

@@ -1,9 +1,10 @@
 import { isAtLeast } from '../../model/severity.js';
 import type { OutputRoute } from './config.js';
-import { incidentDataOf, isEnding, type Message, storesOf } from './message.js';
+import { incidentDataOf, isDigest, isEnding, type Message, storesOf } from './message.js';
 
 /** An output that got a subject's opening gets its updates and its ending too, even if the route has changed. */
 export function isRouted(message: Message, route: OutputRoute | undefined, wasTold: boolean): boolean {
+  if (isDigest(message)) return route?.digest === true;
   if (!route || wasTold) return true;
   return !isEnding(message) && matches(message, route);
 }

@@ -2,9 +2,11 @@ import type { Act } from '../../../model/act.js';
 import type { ControlRecord } from '../../../model/control.js';
 import type { AnyDetector } from '../../../model/detector.js';
 import type { Op, Outcome } from '../../../model/event.js';
+import type { Finding } from '../../../model/finding.js';
 import type { AttributedEvent, FindingRecord, IncidentRecord, SurfaceRecord } from '../../../model/records.js';
 import type { Settings } from '../../../model/settings.js';
 import type { ScanResult } from '../../engine/scan-result.js';
+import type { ShardStage } from '../../engine/shard-stage.js';
 import type { TimeWindow } from '../formats/time-window.js';
 import type { PlaceFilter } from './place-filter.js';
 
@@ -51,6 +53,10 @@ export interface ReplayOptions {
   detectors?: readonly AnyDetector[];
   /** Is called with each act in the window. */
   onAct?(act: Act): void;
+  /** As in `ShardStageOptions`. It is also called outside the window. */
+  onLook?(act: Act): void;
+  /** Is called with the shard stages and all findings, once the window's last event has been judged. */
+  onEnd?(shards: readonly Pick<ShardStage, 'folders' | 'grants'>[], findings: readonly Finding[]): void;
 }
 
 export type ReplayQuery = HistoryQuery & ReplayOptions;

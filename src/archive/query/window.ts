@@ -44,11 +44,11 @@ function timeOf(flag: string, text: string, now: number): number {
 }
 
 /** Reads `--from` and `--to`. An end that is not given is left out, so the result can be spread over a default. */
-export function parseWindow(flags: { from?: string; to?: string }, now = Date.now()): Partial<TimeWindow> {
+export function parseWindow(flags: { from?: string; to?: string }, now = Date.now(), flag = '--'): Partial<TimeWindow> {
   const window: Partial<TimeWindow> = {};
-  if (flags.from !== undefined) window.from = timeOf('--from', flags.from, now);
-  if (flags.to !== undefined) window.to = timeOf('--to', flags.to, now);
+  if (flags.from !== undefined) window.from = timeOf(`${flag}from`, flags.from, now);
+  if (flags.to !== undefined) window.to = timeOf(`${flag}to`, flags.to, now);
   const { from, to } = windowOf(window);
-  if (from > to) throw new UserError(`--from (${toIso(from)}) is after --to (${toIso(to)})`);
+  if (from > to) throw new UserError(`${flag}from (${toIso(from)}) is after ${flag}to (${toIso(to)})`);
   return window;
 }

@@ -25,9 +25,25 @@ export function addScanCommands(spoor: Command): void {
   addApiClientFlags(addScanFlags(spoor.command('surfaces')))
     .description('list every place where actors could meet, the riskiest first')
     .argument('[logs...]', `${LOGS}. With none, the daemon's inventory, which has what probes found`)
+    .option('--from <time>', 'count only what the logs show from this ISO 8601 time, date, or age such as 7d')
+    .option('--to <time>', 'count only what they show up to this time, written like --from; both ends are included')
     .option('--search <words>', 'only those with all of these words in their place, accounts or verbs')
     .option('--json', 'print JSON lines')
     .action(async (logs, options) => (await import('../surfaces.js')).surfaces(logs, options));
+
+  addApiClientFlags(addScanFlags(spoor.command('changes')))
+    .description('say what is new since last week: surfaces, writers, verbs, ways, ending sanctions and blind spots')
+    .argument('[logs...]', `${LOGS}. With none, the daemon's archive, which --config reads without the daemon`)
+    .option(
+      '--from <time>',
+      'start of the period: an ISO 8601 time, a date, or an age such as 1d (default: a week before --to)',
+    )
+    .option('--to <time>', 'end of the period, which is included (default: now, or the end of the logs)')
+    .option('--earlier-from <time>', 'start of the period to compare with (default: as long a time, right before)')
+    .option('--earlier-to <time>', 'end of the period to compare with')
+    .option('--limit <n>', 'list at most this many of each kind (default: 20)')
+    .option('--json', 'print one JSON document')
+    .action(async (logs, options) => (await import('../changes.js')).changes(logs, options));
 
   addScanFlags(spoor.command('onboard'))
     .description("say what a new store's log shows and hides, and write its config")

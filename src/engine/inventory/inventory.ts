@@ -25,7 +25,7 @@ interface FolderNode {
   findings: Finding[];
 }
 
-function addStats(into: FolderStats, from: FolderStats): void {
+export function addStats(into: FolderStats, from: FolderStats): void {
   for (const count of COUNTS) into[count] += from[count];
   into.writers = unionOf(into.writers, from.writers);
   into.readers = unionOf(into.readers, from.readers);

@@ -34,6 +34,7 @@ export class ActBuilder {
     private readonly findings: ShardFindings,
     private readonly counts: FolderCounts,
     private readonly order: LogOrder,
+    private readonly onLook?: (act: Act) => void,
   ) {
     this.operations = new LedgerOperations(tables, counts, (horizon) => findings.boardsAt(horizon));
     this.pickups = new RecentPickups(tables);
@@ -222,6 +223,7 @@ export class ActBuilder {
       this.pickups.record(event, space, actor, handoffs.at(-1) as Handoff, !this.order.mayBeLate(event.store));
     }
     this.counts.countHandoffs(act);
+    this.onLook?.(act);
   }
 }
 

@@ -50,14 +50,19 @@ export class EventProcessor {
     private readonly config: LiveSettings,
     private readonly control: ControlState,
     detectors: readonly AnyDetector[],
-    private readonly options: { partition?: Partition; onAct?(act: Act): void; order: LogOrder },
+    private readonly options: {
+      partition?: Partition;
+      onAct?(act: Act): void;
+      onLook?(act: Act): void;
+      order: LogOrder;
+    },
   ) {
     const { order } = options;
     this.delayed = new DelayLine(tables, order.isDelayed);
     this.findings = new ShardFindings(tables, config, this.delayed, (signal) => this.signals.push(signal));
     this.folderCounts = new FolderCounts(tables, (place) => this.findings.isOnBoard(place));
     this.storeCounts = new StoreCounts(tables, control);
-    this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, order);
+    this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, order, options.onLook);
     this.detectors = detectors.map(({ name, readsSpaceNames, readsRevisions, watch }) => ({
       name,
       readsSpaceNames,

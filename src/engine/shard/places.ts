@@ -19,7 +19,7 @@ function topFolderOf(folder: string): string {
 }
 
 /** The folder that an event happens in: the place listed, or the one that holds its target. */
-function containerOf(event: Event): string {
+export function containerOf(event: Event): string {
   return event.op === 'list' ? asFolder(event.path) : parentOf(targetOf(event));
 }
 
@@ -110,7 +110,7 @@ const isPlaceName = memo(MAX_REMEMBERED, (segment) => {
   return segment.length < MIN_SENTENCE_CHARS || readName(segment).words < SENTENCE_LENGTH;
 });
 
-const hasPlaceName = memo(MAX_REMEMBERED, (folder) => isPlaceName(nameOf(folder)));
+export const hasPlaceName = memo(MAX_REMEMBERED, (folder) => isPlaceName(nameOf(folder)));
 
 /** Cuts a folder's path before its first generated segment: `/cache/objects/3f/` gives `/cache/objects/`. */
 export function folderAbove(container: string, space: string): string {

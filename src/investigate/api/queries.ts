@@ -3,6 +3,7 @@ import type { ArchivedIncident, History, TimeWindow } from '../../archive/query/
 import { jsonLine } from '../../util/json-lines.js';
 import { digestOfFile } from '../../util/plain-tar.js';
 import { exportBundle, exportReport } from '../bundle/export.js';
+import { changesReport } from '../changes/changes-report.js';
 import { explainReport } from '../explain-report.js';
 import { replayReport } from '../replay-report.js';
 import { teardownReport } from '../teardown/teardown-report.js';
@@ -44,6 +45,7 @@ function asJson<Request>(report: (history: History, request: Request) => Promise
 /** The responder's queries. Each is the function that its command runs on a local archive. */
 export const INVESTIGATIONS = {
   trace: asJson(traceReport),
+  changes: asJson(changesReport),
   explain: asJson(explainReport),
   replay: asJson(replayReport),
   teardown: asJson(teardownReport),

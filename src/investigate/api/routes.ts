@@ -4,6 +4,7 @@ import { type ApiPlugin, requires, V1 } from '../../server/api/plugin.js';
 import { incidentParams } from '../../server/api/schemas/common.js';
 import type { QueryName, QueryRequest } from '../../server/queries/queries.js';
 import type { ReplayRequest } from '../replay-report.js';
+import { changesRoute } from './changes-route.js';
 import { exportRoutes } from './export-routes.js';
 import { findIncident, runQuery } from './run-query.js';
 import {
@@ -112,5 +113,6 @@ export const investigationRoutes: ApiPlugin = (api, backend) => {
       answer(reply, 'teardown', { ...query, wipedAt: wiped, stoppedAt: stopped }),
   );
 
+  changesRoute(api, backend);
   exportRoutes(api, backend);
 };

@@ -3,11 +3,13 @@ import { hopInWords } from '../../../model/hop-wording.js';
 import { accountsInWords, runInWords } from '../../../model/pivot-wording.js';
 import { counted, formatSpan, listed } from '../../../model/wording.js';
 import { readableTime } from '../../util/text-page.js';
+import { digestBriefing } from '../digest.js';
 import {
   consoleUrlOf,
   healthDataOf,
   type IncidentData,
   incidentDataOf,
+  isDigest,
   isEnding,
   isNotice,
   type Message,
@@ -129,7 +131,7 @@ function ofHealth(message: Message): Draft {
 
 function draftOf(message: Message): Draft {
   const incident = incidentDataOf(message);
-  if (!incident) return ofHealth(message);
+  if (!incident) return isDigest(message) ? digestBriefing(message) : ofHealth(message);
   return isEnding(message) ? ofResolvedIncident(incident) : ofOpenIncident(incident, message.type);
 }
 

@@ -6,6 +6,7 @@ import {
   healthDataOf,
   type IncidentData,
   incidentDataOf,
+  isDigest,
   isEnding,
   type Message,
   subjectIdOf,
@@ -80,7 +81,7 @@ function ofHealth(message: Message): FindingDetails {
   return {
     info: { first_seen_time: Date.parse(since), analytic: { uid: `health.${problem}`, name: problem, ...RULE } },
     resources: store === undefined ? undefined : [{ name: store, type: 'Store' }],
-    unmapped: { source },
+    unmapped: { source, changes: message.data.changes },
   };
 }
 
@@ -105,7 +106,7 @@ export function ocsfFinding(message: Message, publicUrl: string | undefined): ob
     severity_id: rank + 1,
     severity: SEVERITIES[rank],
     ...(isOver ? { status_id: 4, status: 'Resolved' } : { status_id: 1, status: 'New' }),
-    is_alert: !isOver,
+    is_alert: !isOver && !isDigest(message),
     message: briefing.headline,
     metadata: {
       version: VERSION,

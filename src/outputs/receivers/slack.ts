@@ -3,7 +3,7 @@ import { ellipsize, markupSafeJson } from '../../../model/escape.js';
 import { SECOND_MS } from '../../../model/time.js';
 import { httpOutputShape, oneOrMany, urlSchema } from '../config.js';
 import { httpSender } from '../http-sender.js';
-import { isEnding, isQuietDrill } from '../message.js';
+import { isDigest, isEnding, isQuietDrill } from '../message.js';
 import { type Output, type OutputContext, SENT } from '../output.js';
 import { type Briefing, briefingOf, sectionText } from '../payloads/briefing.js';
 
@@ -15,7 +15,7 @@ export const slackOutputSchema = z.strictObject({
       .regex(/^(?:here|channel|[SUW][A-Z0-9]{6,20})$/, 'expected here, channel, or the id of a member or group'),
   )
     .optional()
-    .describe('Whom each alert mentions, unless it is an ending or a drill that does not page.'),
+    .describe('Whom each alert mentions, unless it is an ending or a digest or a drill that does not page.'),
   ...httpOutputShape,
 });
 
@@ -64,7 +64,7 @@ export function slackOutput(config: z.output<typeof slackOutputSchema>, { public
   return {
     pauseMs: PAUSE_MS,
     send(message, signal) {
-      const mentions = isEnding(message) || isQuietDrill(message) ? [] : (config.mention ?? []);
+      const mentions = isEnding(message) || isDigest(message) || isQuietDrill(message) ? [] : (config.mention ?? []);
       return post({ body: markupSafeJson(payloadOf(briefingOf(message, publicUrl), mentions)) }, signal);
     },
     probe: (signal) =>

@@ -9,7 +9,7 @@ import type { Sender } from '../shared/transport/transport.js';
 const RECORDS_PREFIX = 'records.';
 
 interface EmbeddedBackendOptions
-  extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'accessOf' | 'queries'> {
+  extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'accessOf' | 'silenceLimits' | 'queries'> {
   engine: Engine;
   transport: Sender;
   outbox: Outbox;
@@ -55,6 +55,7 @@ export function embeddedBackend({ engine, transport, outbox, ...rest }: Embedded
     deliveries: {
       pending: async () => outbox.pending(),
       failed: async () => outbox.failed(),
+      send: (notice) => outbox.send(notice),
       resend: (choice) => outbox.resend(choice),
       discard: (choice) => outbox.discard(choice),
     },

@@ -4,7 +4,7 @@ import { openDataFolder } from '../../adapters/lmdb/data-folder.js';
 import { type StateStore, tableOf } from '../../adapters/state-store.js';
 import { ENGINE_JOURNAL } from '../../archive/formats/journal-names.js';
 import { type Archive, openArchive } from '../../archive/write/archive.js';
-import { daemonSettingsOf, settingsOf } from '../../config/config.js';
+import { daemonSettingsOf, settingsOf, silenceLimitsOf } from '../../config/config.js';
 import { Engine } from '../../engine/engine.js';
 import { Outbox } from '../../outputs/outbox.js';
 import { createOutputs } from '../../outputs/outputs.js';
@@ -96,6 +96,7 @@ export class Embedded implements Runtime {
       tokens,
       sessions,
       records: storedRecords(state, saved),
+      silenceLimits: () => silenceLimitsOf(host.config()),
       accessOf: (store) => host.config().stores[store]?.access,
       status,
       queries: openQueryPool(host),

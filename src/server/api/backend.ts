@@ -5,8 +5,10 @@ import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '
 import type { Registration } from '../../../model/synthetic.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import type { AccessConfig } from '../../access/config.js';
+import type { SilenceLimits } from '../../archive/query/period/period-gaps.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
+import type { Message } from '../../outputs/message.js';
 import type { PendingDelivery } from '../../outputs/pending.js';
 import type { QueryRunner } from '../queries/queries.js';
 import type { SessionRecord } from './schemas/sessions.js';
@@ -61,6 +63,8 @@ export interface Deliveries {
   pending(): Promise<PendingDelivery[]>;
   /** Newest first. */
   failed(): Promise<FailedDelivery[]>;
+  /** Queues a notice for the outputs whose routes take it. Resolves once that is durable. */
+  send(notice: Message): Promise<void>;
   resend(selection: FailedSelection): Promise<ResendResult>;
   /** Returns the ids of the discarded deliveries. */
   discard(selection: FailedSelection): Promise<string[]>;
@@ -88,6 +92,8 @@ export interface Backend {
   accessOf?(store: string): AccessConfig | undefined;
   /** How far a registered drill has got. Absent if the logs are finished. */
   drillTrail?(id: string): Promise<DrillTrail>;
+  /** By the config in force. Absent if the logs are finished. */
+  silenceLimits?(): SilenceLimits;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

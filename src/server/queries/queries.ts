@@ -1,5 +1,6 @@
 import type { FindingRecord, IncidentRecord } from '../../../model/records.js';
 import type { History } from '../../archive/query/history.js';
+import { type PeriodRequest, periodSurfaces } from '../../archive/query/period/read-period.js';
 import { type ActivityRequest, buildActorActivity } from '../console/actor/activity.js';
 import type { TimelineFocus } from '../console/timeline/builder.js';
 import { buildTimeline } from '../console/timeline/timeline.js';
@@ -14,6 +15,8 @@ interface TimelineRequest {
 /** All that the API asks of the archive. Requests and results are plain data, so a query can run in any process. */
 const QUERIES = {
   events: readEventPage,
+  surfaces: (request: Omit<PeriodRequest, 'signal'>, history?: History, signal?: AbortSignal) =>
+    periodSurfaces({ ...request, signal }, history),
   timeline: ({ incident, findings, focus }: TimelineRequest, history?: History, signal?: AbortSignal) =>
     buildTimeline(incident, findings, history, { focus, signal }),
   actor: (request: Omit<ActivityRequest, 'signal'>, history?: History, signal?: AbortSignal) =>

@@ -17,7 +17,7 @@ export interface Arrangement {
 
 /** What senders, receivers and the API's clients must see, whether spoor runs alone or as a cluster. */
 export function runtimeSuite({ config, processes }: Arrangement) {
-  async function deploy(output = {}) {
+  async function deploy(output = {}, more = {}) {
     const folder = folderWith();
     const receiver = await startReceiver();
     const outputs = [{ webhook: receiver.url, ...output }];
@@ -25,6 +25,7 @@ export function runtimeSuite({ config, processes }: Arrangement) {
       stores: { dav: { sources: [{ push: {} }] } },
       control: [{ push: { token: 'control-token-for-tests' } }],
       outputs,
+      ...more,
       ...config(),
     };
     configure(folder, settings);
@@ -176,6 +177,26 @@ export function runtimeSuite({ config, processes }: Arrangement) {
     expect(await file({ ...claim, store: 'dav' })).not.toHaveProperty('warnings');
     await file({ type: 'stop', run: 'evals/g-3' });
     await eventually(async () => (await warned()).length === 0);
+  });
+
+  it('sends each digest once, with what the route for its period gives', async () => {
+    const { receiver, start } = await deploy(
+      { route: { digest: true } },
+      { digest: { schedule: '*/2 * * * * *', period: '1h' } },
+    );
+    const { get, push } = await start();
+    const since = Date.now() - 600_000;
+    await push([...boardLines('/shared/', since), ...ordinaryLines(5, since + 300_000)], 'a');
+    const digests = () => receiver.of('health.digest');
+    const { data } = await eventually(() => digests().find(({ body }) => body.data.changes?.incidents.total)?.body);
+    const { from, to } = data.changes.period;
+    expect(data.summary).toContain('The record has gaps');
+    expect(data.changes.surfaces.items).toMatchObject([{ prefix: '/shared/', contact: 'exchange' }]);
+    expect((await get(`/changes?from=${from}&to=${to}`)).surfaces).toEqual(data.changes.surfaces);
+    expect(await get(`/surfaces?from=${from}`)).toMatchObject({ items: [{ prefix: '/shared/' }], period: { from } });
+    expect(await get(`/surfaces?to=${from}`)).toMatchObject({ items: [], period: { gaps: { length: 1 } } });
+    const slots = digests().map(({ body }) => Math.floor((Date.parse(body.timestamp) + 250) / 2000));
+    expect(new Set(slots).size).toBe(slots.length);
   });
 
   it('lists an alert for as long as its receiver is down', async () => {

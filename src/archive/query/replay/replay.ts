@@ -60,6 +60,7 @@ export async function replayWindow(
   });
   const { verdicts, settings } = replayed.correlate;
   const stages = replayed.replays.map(({ stage }) => stage);
+  plan.onEnd?.(stages, verdicts.all());
   const { findings, incidents } = activeIn(window, { findings: verdicts.findings(), incidents: verdicts.incidents() });
   const cited = new Set(findings.map(({ surface }) => surface));
   const result: ReplayResult = {

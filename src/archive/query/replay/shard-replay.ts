@@ -158,9 +158,10 @@ export class ShardReplay {
   }
 
   private createStage(rows: StateRow[] | undefined): ShardStage {
-    const { detectors, window, send } = this.plan;
+    const { detectors, window, send, onLook } = this.plan;
     return new ShardStage(defaultSettings(), rows, {
       detectors,
+      onLook,
       partition: this.range.partition,
       send: (signals, turn) => send?.({ ...turn, signals }, this.next),
       onSynthetic: (event) => {

@@ -1,5 +1,5 @@
 import type { StateRow } from '../../../../model/state.js';
-import { MINUTE_MS, SECOND_MS, toIso } from '../../../../model/time.js';
+import { DAY_MS, MINUTE_MS, SECOND_MS, toIso } from '../../../../model/time.js';
 import type { Assignment } from '../../../adapters/kafka/client.js';
 import { RedisDown } from '../../../adapters/redis/client.js';
 import type { StateStore } from '../../../adapters/state-store.js';
@@ -16,12 +16,14 @@ import { healthAlertId } from '../../shared/health/problem-tracker.js';
 import { reloadCheck } from '../../shared/health/reload-check.js';
 import { WayChecks } from '../../shared/health/way-checks.js';
 import { repeat } from '../../shared/repeat.js';
-import type { OutboxCommand } from '../messages/message-schemas.js';
+import type { NoticeMessage, OutboxCommand } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
 import { readClusterSnapshot } from '../state/cluster-snapshot.js';
 import { ClusterChecks } from './cluster-checks.js';
 
 const ANSWER_TTL_MS = 10 * MINUTE_MS;
+/** Nobody waits for a notice, so it is still sent if the workers were down for a long time. */
+const NOTICE_TTL_MS = 7 * DAY_MS;
 /** The next owner sends the alerts that are left, so a hand-over waits only for requests in flight. */
 const DRAIN_ALERTS_MS = SECOND_MS;
 
@@ -59,6 +61,13 @@ export class AlertDispatcher {
   async execute({ kind, id, choice, time }: OutboxCommand): Promise<void> {
     if (Date.now() - time > ANSWER_TTL_MS || (await this.services.shared.answers.get(id))) return;
     await this.services.shared.answers.set(id, await this.outbox[kind](choice), ANSWER_TTL_MS);
+  }
+
+  /** Idempotent, as `execute` is. */
+  async send({ time, notice }: NoticeMessage): Promise<void> {
+    if (Date.now() - time > NOTICE_TTL_MS || (await this.services.shared.answers.get(notice.id))) return;
+    await this.outbox.send(notice);
+    await this.services.shared.answers.set(notice.id, [], NOTICE_TTL_MS);
   }
 
   async close(): Promise<void> {

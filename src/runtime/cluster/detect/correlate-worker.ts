@@ -114,6 +114,7 @@ export class CorrelateWorker extends StageWorker {
     else if (message.kind === 'settings') this.takeEntry(message);
     else if (message.kind === 'triage') this.takeEntry(message.entry);
     else if (message.kind === 'audit') this.takeAudit(message.entries);
+    else if (message.kind === 'notice') await this.dispatcher.send(message);
     else await this.dispatcher.execute(message);
   }
 

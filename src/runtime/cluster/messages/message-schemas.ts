@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SEVERITIES } from '../../../../model/severity.js';
 import type { TriageEntry } from '../../../../model/triage.js';
 import { ACTIONS } from '../../../../model/triage.js';
 import { millisecondsSchema, settingsEntrySchema, shardEntrySchema } from './entry-schema.js';
@@ -52,9 +53,23 @@ const outboxCommandSchema = z.object({
 /** A request from the API to the outbox, which runs beside the correlate stage. */
 export type OutboxCommand = z.output<typeof outboxCommandSchema>;
 
+const noticeSchema = z.object({
+  kind: z.literal('notice'),
+  time: millisecondsSchema,
+  notice: z.object({
+    id: z.string(),
+    type: z.string(),
+    timestamp: z.string(),
+    data: z.looseObject({ severity: z.enum(SEVERITIES) }),
+  }),
+});
+/** A message for the outbox from a scheduled job, such as the digest. */
+export type NoticeMessage = z.output<typeof noticeSchema>;
+
 export const signalsMessageSchema = z.discriminatedUnion('kind', [
   reportSchema,
   outboxCommandSchema,
+  noticeSchema,
   settingsEntrySchema,
   z.object({ kind: z.literal('triage'), entry: triageEntrySchema }),
   /** The correlate stage never sees the control feed, so the first shard tells it what to audit. */

@@ -3,6 +3,7 @@ import type { JournalEntry } from '../../../../model/journal.js';
 import { SECOND_MS } from '../../../../model/time.js';
 import { RedisDown, type SharedTable } from '../../../adapters/redis/client.js';
 import { CORRELATE_JOURNAL } from '../../../archive/formats/journal-names.js';
+import { silenceLimitsOf } from '../../../config/config.js';
 import { inventory } from '../../../engine/inventory/inventory.js';
 import { shardName } from '../../../engine/partition.js';
 import {
@@ -88,6 +89,7 @@ export function clusterBackend(
       await sendAndAwait(services(), messages, areApplied);
     },
     ...credentials,
+    silenceLimits: () => silenceLimitsOf(services().config()),
     accessOf: (store) => services().config().stores[store]?.access,
     records: (kind) => sharedRecords(services(), kind),
     register: (registration) => sendToShards(services(), { kind: 'registration', registration }),
@@ -100,6 +102,10 @@ export function clusterBackend(
       failed: async () => {
         const { rows } = await or503(services().redis.reader(CORRELATE_JOURNAL).table('daemon', FAILED_TABLE));
         return failedDeliveriesIn(Array.from(rows, ([key, value]) => ({ table: FAILED_TABLE, key, value })));
+      },
+      send: async (notice) => {
+        const message = { kind: 'notice', time: Date.now(), notice } as const;
+        await sendAndAwait(services(), [message], () => services().shared.answers.get(notice.id));
       },
       resend: (choice) => sendCommand('resend', choice) as Promise<ResendResult>,
       discard: (choice) => sendCommand('discard', choice) as Promise<string[]>,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { periodSchema } from '../../../../model/period.js';
 import { type SurfaceRecord, surfaceRecordSchema } from '../../../../model/records.js';
 import { findByShortId } from '../../../../model/short-id.js';
 import { surfaceSearchTexts } from '../../../../model/surface-wording.js';
@@ -10,6 +11,7 @@ import { drillTable } from '../drills.js';
 import { matchesFilter, matchesSearch } from '../http/filters.js';
 import { HttpError, orNotFound } from '../http/http-error.js';
 import { paginate, sortableNumber } from '../http/pagination.js';
+import { periodSurfacesOf } from '../period-surfaces.js';
 import { type Api, type RouteContext, requires, V1 } from '../plugin.js';
 import { idParams, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { surfaceQuerySchema } from '../schemas/incidents.js';
@@ -17,6 +19,10 @@ import { type StoreRecord, statusSchema, storeRecordSchema } from '../schemas/st
 
 const tags = ['stores'];
 const MAX_LISTED_STORES = 10;
+
+const surfacePageSchema = pageSchema(surfaceRecordSchema).extend({
+  period: periodSchema.optional().describe('Only with `from` or `to`.'),
+});
 
 const byRisk = ({ risk, handoffs, id }: SurfaceRecord): string => sortableNumber(risk) + sortableNumber(handoffs) + id;
 
@@ -85,6 +91,7 @@ export function storeRoutes(api: Api, { backend, now }: RouteContext): void {
     },
   );
 
+  const periodSurfaces = periodSurfacesOf(backend);
   api.get(
     `${V1}/surfaces`,
     requires('read', {
@@ -92,13 +99,14 @@ export function storeRoutes(api: Api, { backend, now }: RouteContext): void {
       tags,
       summary: 'List the surfaces (places where actors can meet), the riskiest first',
       querystring: surfaceQuerySchema,
-      response: { 200: pageSchema(surfaceRecordSchema) },
+      response: { 200: surfacePageSchema },
     }),
-    async ({ query }) => {
-      const wanted = (await probedSurfaces(backend, now()))
+    async ({ query }, reply) => {
+      const ofPeriod = (query.from ?? query.to) === undefined ? undefined : await periodSurfaces(query, reply);
+      const wanted = (ofPeriod?.surfaces ?? (await probedSurfaces(backend, now())))
         .filter(({ store, risk }) => matchesFilter(query.store, store) && risk >= (query.risk ?? 0))
         .filter((surface) => matchesSearch(query.q, () => surfaceSearchTexts(surface)));
-      return paginate(wanted, query, 'surfaces', byRisk);
+      return { ...paginate(wanted, query, 'surfaces', byRisk), period: ofPeriod?.period };
     },
   );
 

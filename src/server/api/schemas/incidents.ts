@@ -66,6 +66,10 @@ export const findingQuerySchema = pageQuerySchema.extend({
 export type FindingQuery = z.output<typeof findingQuerySchema>;
 
 export const surfaceQuerySchema = pageQuerySchema.extend({
+  from: timeSchema
+    .optional()
+    .describe('Count only what the logs show from this ISO 8601 time on. It replays the archive.'),
+  to: timeSchema.optional().describe('Count only what they show up to this time, which is included.'),
   store: z.string().optional().describe('Only surfaces in this store.'),
   risk: z.coerce.number().min(0).max(100).optional().describe('Only surfaces with this risk or higher.'),
   q: z.string().optional().describe('Words that must all be in the id, place, accounts or verbs. Case is ignored.'),
