@@ -89,7 +89,7 @@ test('in a sparse log, a line 20 hours ahead is judged and reported with no line
   const { rig, log } = daemon();
   await rig.drain();
   for (const name of 'ab') await log(act(9, 'read', `/docs/${name}`));
-  await rig.drain(HOUR_MS);
+  for (let n = 0; n < 3; n++) await rig.drain(HOUR_MS);
   await log(act(9, 'read', '/docs/c'), 20 * HOUR_MS);
   await rig.drain(MINUTE_MS);
   expect(clockProblems(rig)).toEqual([expect.stringContaining('It was judged as of when it came')]);
