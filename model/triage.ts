@@ -58,6 +58,9 @@ export type IncidentDecision = { incident: string; note?: string; revision?: str
   | { action: 'assign'; assignee: string | null }
   /** A bundle was handed out. `subject` is its SHA-256. */
   | { action: 'export'; subject: string }
+  | { action: 'content.fetch' }
+  /** `subject` says of how many entries. */
+  | { action: 'content.read'; subject: string }
   /** The sanctions are only noted here. They take effect as control records. */
   | { action: 'benign'; sanctions?: Sanction[] }
   /** Stands in the audit trail for a decision that another overtook on its way. `subject` is its action. */
@@ -107,6 +110,7 @@ export const ACTIONS = [
   'refused',
   ...(['token.create', 'token.revoke', 'session.end', 'delivery.resend', 'delivery.discard'] as const),
   'export',
+  ...(['content.fetch', 'content.read'] as const),
   ...CONTROL_ACTIONS,
 ] satisfies Decision['action'][];
 

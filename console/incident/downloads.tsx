@@ -10,6 +10,7 @@ const KEEP_BLOB_MS = MINUTE_MS;
 
 const FILES = {
   bundle: { label: 'Download bundle', ending: '.tar.gz' },
+  'bundle?content=true': { label: 'Download with content', ending: '.tar.gz' },
   report: { label: 'Download report', ending: '.html' },
   trace: { label: 'Download full list', ending: '.trace.json' },
 };
@@ -24,6 +25,7 @@ function save(content: Blob, name: string): void {
 
 export function Downloads({ id }: { id: string }): VNode {
   const mayExport = useRight('export');
+  const mayReadContent = useRight('content');
   const { attempt, isBusy, problem } = useMutation();
   const [asked, setAsked] = useState<FileKind>();
   const [sha256, setSha256] = useState<string>();
@@ -32,9 +34,10 @@ export function Downloads({ id }: { id: string }): VNode {
       setAsked(kind);
       const { content, headers } = await apiFile(`/incidents/${encodeId(id)}/${kind}`);
       save(content, id + FILES[kind].ending);
-      if (kind === 'bundle') setSha256(headers.get('spoor-sha256') ?? undefined);
+      if (kind.startsWith('bundle')) setSha256(headers.get('spoor-sha256') ?? undefined);
     });
-  const kinds: FileKind[] = mayExport ? ['bundle', 'report', 'trace'] : ['report', 'trace'];
+  const bundles: FileKind[] = mayReadContent ? ['bundle', 'bundle?content=true'] : ['bundle'];
+  const kinds: FileKind[] = [...(mayExport ? bundles : []), 'report', 'trace'];
   return (
     <div class="downloads">
       <div class="actions">

@@ -15,6 +15,7 @@ import { encodeId, hrefOf, setQuery, type UrlQuery } from '../route.js';
 import { TimelinePlayer } from '../timeline/timeline.js';
 import { Actors } from './actors.js';
 import { Chain } from './chain.js';
+import { ContentCard } from './content.js';
 import { Findings } from './findings.js';
 import { PivotsCard } from './pivots.js';
 import { QueueSteps } from './queue-steps.js';
@@ -92,6 +93,7 @@ function IncidentContent({ incident, query }: { incident: IncidentDetail; query:
         </Await>
       </Card>
       <ResponseCard id={mergedInto ?? id} traced={traced} span={span} />
+      <ContentCard key={id} id={mergedInto ?? id} span={span} />
       <IncidentGrants incident={id} />
       <PivotsCard incident={incident} span={span} />
       <Findings findings={findingRecords} span={span} show={showOnTimeline} />

@@ -16,6 +16,8 @@ const ACTIONS: Record<AuditRecord['action'], string> = {
   reopen: 'Reopened',
   refused: 'Came too late',
   export: 'Bundle exported',
+  'content.fetch': 'Content fetched',
+  'content.read': 'Content read',
   silence: 'Silence made',
   unsilence: 'Silence ended',
   expire: 'Silence expired',

@@ -4,6 +4,7 @@ import { tlsOptionsSchema } from '../../model/tls.js';
 import { cronSchema } from '../util/cron.js';
 import { awsHostOf, credentialProblem, PROTOCOLS, type Protocol } from './credentials.js';
 import { drillShape } from './drill/config.js';
+import { fetchShape } from './fetch/config.js';
 import { folderSchema } from './folder-schema.js';
 import { probeProblems, probeShape } from './probe/config.js';
 import { StoreClient } from './store-client.js';
@@ -43,6 +44,7 @@ export const accessSchema = z
       .describe('The credentials that runs hold, by name. A probe tries each, and also none.'),
     places: z.array(folderSchema).max(1000).default([]).describe('The folders to probe.'),
     ...probeShape,
+    ...fetchShape,
     drill: folderSchema.optional().describe('The folder that is set aside for drills.'),
     ...drillShape,
     schedule: z

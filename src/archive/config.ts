@@ -6,7 +6,7 @@ const SIZE = /^(\d+(?:\.\d+)?) ?([kKMGT])(i?)B$/;
 const SIZE_ERROR = 'expected a size with its unit, such as 500MB or 10GiB';
 
 /** A size such as `10GiB`, parsed to a number of bytes. */
-const sizeSchema = z
+export const sizeSchema = z
   .string({ error: SIZE_ERROR })
   .regex(SIZE, SIZE_ERROR)
   .transform((text) => {
@@ -34,6 +34,7 @@ const retentionSchema = z.strictObject({
   citedSize: sizeSchema
     .prefault('10GiB')
     .describe('How much more it may hold in order to keep the windows that incidents cite.'),
+  contentSize: sizeSchema.prefault('1GiB').describe("How much it may hold of the content of incidents' entries."),
 });
 
 const queriesSchema = z.strictObject({

@@ -13,6 +13,7 @@ import { decodeBlocks } from '../formats/block.js';
 import { type JournalFiles, journalEnd, parseListing, type Segment } from '../formats/file-names.js';
 import { ENGINE_JOURNAL, listJournals } from '../formats/journal-names.js';
 import type { TimeWindow } from '../formats/time-window.js';
+import { KeptContent } from '../kept-content.js';
 import { JournalReader } from '../read/journal-reader.js';
 import { type RecoveredStage, recoverStage } from '../read/recover-stage.js';
 import { INTERVAL_LIMITS, type IntervalLimits, JournalWriter } from './journal-writer.js';
@@ -52,6 +53,7 @@ function ignoreBucketError(error: unknown): undefined {
 
 /** The write side of a daemon's or cluster's archive: it opens journal writers and applies retention. */
 export class Archive {
+  readonly content: KeptContent;
   /** Commits write to `primary`. If that is a spool on disk, its files are later uploaded to `destination`. */
   private readonly primary: BlobStore;
   private readonly destination: BlobStore;
@@ -65,6 +67,7 @@ export class Archive {
   ) {
     [this.primary, this.destination] = blobs instanceof SpooledBlobStore ? [blobs.spool, blobs.bucket] : [blobs, blobs];
     this.now = options.now ?? Date.now;
+    this.content = new KeptContent(blobs);
   }
 
   get location(): string {

@@ -18,11 +18,27 @@ export function addInvestigateCommands(spoor: Command): void {
     .argument('<incident>', "the incident's id or a unique prefix of it")
     .option(...CONFIG)
     .option('--report', 'write only the report, as one HTML page without the logs')
+    .addOption(
+      new Option(
+        '--with-content',
+        "fetch the incident's standing entries from their stores, and include them",
+      ).conflicts('report'),
+    )
+    .option('--dry-run', 'with --with-content, say what would be fetched, and send and write nothing')
+    .option('--unregistered', 'with --with-content and --config, fetch without announcing it to a daemon')
     .option('-o, --out <file>', 'the file to write, which must not exist (default: INCIDENT.tar.gz or INCIDENT.html)')
     .option('--from <time>', 'start of the exported window (default: 15 minutes before the incident)')
     .option('--to <time>', 'end of the exported window (default: 15 minutes after the incident)')
     .option(...JSON_FLAG)
     .action(async (id, flags) => (await import('../investigate/bundle.js')).exportCommand(id, flags));
+
+  addRemoteFlags(spoor.command('content'))
+    .description("show what was fetched of an incident's entries, as inert text with secrets masked")
+    .argument('[incident]', "the incident's id or a unique prefix of it; a bundle needs none")
+    .option(...CONFIG)
+    .option('--bundle <file>', 'read a bundle that was exported with --with-content')
+    .option(...JSON_FLAG)
+    .action(async (id, flags) => (await import('../investigate/content.js')).contentCommand(id, flags));
 
   spoor
     .command('verify')

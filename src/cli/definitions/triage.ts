@@ -119,7 +119,7 @@ export function addTriageCommands(spoor: Command): void {
     .argument('<name>', "the holder's name, which the audit trail shows")
     .requiredOption(
       '--right <right>',
-      'read, triage, export, control, probe, admin or ingest:STORE; may be repeated',
+      'read, triage, export, content, control, probe, admin or ingest:STORE; may be repeated',
       repeated,
     )
     .option('--for <duration>', 'how long the token is valid, such as 90d (default: until it is revoked)')

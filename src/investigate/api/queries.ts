@@ -1,9 +1,11 @@
+import type { Content } from '../../../model/content.js';
 import { UserError } from '../../../model/errors.js';
 import type { ArchivedIncident, History, TimeWindow } from '../../archive/query/history.js';
 import { jsonLine } from '../../util/json-lines.js';
 import { digestOfFile } from '../../util/plain-tar.js';
 import { exportBundle, exportReport } from '../bundle/export.js';
 import { changesReport } from '../changes/changes-report.js';
+import { loggedEntries } from '../content/logged-entries.js';
 import { explainReport } from '../explain-report.js';
 import { replayReport } from '../replay-report.js';
 import { teardownReport } from '../teardown/teardown-report.js';
@@ -20,6 +22,7 @@ interface BundleRequest extends IncidentRequest {
   /** An empty folder to work in. The caller removes it, since a query's process may be killed at any point. */
   folder: string;
   file: string;
+  content?: Content;
 }
 
 type Query<Request, Result> = (request: Request, history: History | undefined, signal?: AbortSignal) => Promise<Result>;
@@ -49,11 +52,12 @@ export const INVESTIGATIONS = {
   explain: asJson(explainReport),
   replay: asJson(replayReport),
   teardown: asJson(teardownReport),
+  entries: onArchive(loggedEntries),
   report: onArchive(async (history, { found, ends }: IncidentRequest) =>
     Buffer.from(await exportReport(history, found, ends)),
   ),
-  bundle: onArchive(async (history, { found, ends, folder, file }: BundleRequest) => {
-    await exportBundle(history, found, ends, folder, file);
+  bundle: onArchive(async (history, { found, ends, folder, file, content }: BundleRequest) => {
+    await exportBundle(history, found, ends, folder, file, content);
     return digestOfFile(file);
   }),
 };

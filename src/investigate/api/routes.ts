@@ -5,6 +5,7 @@ import { incidentParams } from '../../server/api/schemas/common.js';
 import type { QueryName, QueryRequest } from '../../server/queries/queries.js';
 import type { ReplayRequest } from '../replay-report.js';
 import { changesRoute } from './changes-route.js';
+import { contentGatherer, contentRoutes } from './content-routes.js';
 import { exportRoutes } from './export-routes.js';
 import { findIncident, runQuery } from './run-query.js';
 import {
@@ -114,5 +115,7 @@ export const investigationRoutes: ApiPlugin = (api, backend) => {
   );
 
   changesRoute(api, backend);
-  exportRoutes(api, backend);
+  const gather = contentGatherer(backend);
+  exportRoutes(api, backend, gather);
+  contentRoutes(api, backend, gather);
 };

@@ -13,6 +13,13 @@ export const windowQuerySchema = z
   })
   .refine(({ from, to }) => from === undefined || to === undefined || from <= to, '"from" must not be after "to"');
 
+export const bundleQuerySchema = windowQuerySchema.safeExtend({
+  content: z
+    .stringbool()
+    .optional()
+    .describe("Fetch the incident's standing entries, and include them. This needs the right `content` too."),
+});
+
 export const incidentTraceQuerySchema = windowQuerySchema.safeExtend({
   hops: z.coerce
     .number()

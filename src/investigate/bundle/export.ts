@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Act } from '../../../model/act.js';
+import type { Content } from '../../../model/content.js';
 import { hasOtherDetectors } from '../../../model/detectors-version.js';
 import { UserError } from '../../../model/errors.js';
 import { type Event, targetOf } from '../../../model/event.js';
@@ -18,6 +19,7 @@ import { htmlReport } from '../report/report.js';
 import { IncidentScope } from '../trace/incident-scope.js';
 import { ProvenanceGraph } from '../trace/provenance-graph.js';
 import { DEFAULT_HOPS, type TraceResult, traceSubject } from '../trace/trace.js';
+import { writeContent } from './content.js';
 import { type Manifest, SLICE_FOLDER } from './manifest.js';
 import { alertRows, asCsv, asJsonLines, controlRow, eventRow, findingRow, type TimesketchRow } from './timesketch.js';
 import { writeBundle } from './write.js';
@@ -35,6 +37,7 @@ export async function exportBundle(
   ends: Partial<TimeWindow>,
   folder: string,
   file: string,
+  content?: Content,
 ): Promise<Manifest> {
   const window = { ...found.window, ...ends };
   await mkdir(join(folder, SLICE_FOLDER));
@@ -48,12 +51,12 @@ export async function exportBundle(
     throw new UserError([`a replay of this window does not give ${found.incident.id}.`, ...replay.gaps].join('\n'));
   }
   const findings = verdicts.findings.filter((finding) => incident.findings.includes(finding.id));
-  const { events, rows, traced, ...read } = await collectContent(history, window, incident, findings);
+  const { events, rows, traced, ...read } = await collectEvidence(history, window, incident, findings);
   const gaps = [...new Set([...replay.gaps, ...read.gaps])];
   const createdAt = toIso(Date.now());
   const { version } = project;
 
-  const contents: Record<string, string | Iterable<string>> = {
+  const documents: Record<string, string | Iterable<string>> = {
     'report.html': htmlReport({ incident, findings, events, trace: traced, gaps, createdAt, version }),
     'incident.json': jsonLine({ incident, findings }),
     'trace.json': jsonLine(traced),
@@ -62,7 +65,8 @@ export async function exportBundle(
     'timesketch.jsonl': asJsonLines(rows),
     'timesketch.csv': asCsv(rows),
   };
-  for (const [name, content] of Object.entries(contents)) await writeFile(join(folder, name), content);
+  for (const [name, text] of Object.entries(documents)) await writeFile(join(folder, name), text);
+  const contentFiles = content ? await writeContent(folder, content) : [];
   const about = {
     spoor: version,
     judgedBy,
@@ -75,7 +79,7 @@ export async function exportBundle(
   };
   return writeBundle(
     folder,
-    [...Object.keys(contents), ...files.map((name) => `${SLICE_FOLDER}/${name}`)],
+    [...Object.keys(documents), ...contentFiles, ...files.map((name) => `${SLICE_FOLDER}/${name}`)],
     about,
     file,
   );
@@ -88,12 +92,12 @@ export async function exportReport(
   ends: Partial<TimeWindow>,
 ): Promise<string> {
   const { incident, findings } = found;
-  const { events, traced, gaps } = await collectContent(history, { ...found.window, ...ends }, incident, findings);
+  const { events, traced, gaps } = await collectEvidence(history, { ...found.window, ...ends }, incident, findings);
   const createdAt = toIso(Date.now());
   return htmlReport({ incident, findings, events, trace: traced, gaps, createdAt, version: project.version });
 }
 
-interface BundleContent {
+interface BundleEvidence {
   events: LoggedEvent[];
   rows: TimesketchRow[];
   traced: TraceResult;
@@ -101,12 +105,12 @@ interface BundleContent {
 }
 
 /** The incident's own events are those in its places, and those that its findings cite. */
-async function collectContent(
+async function collectEvidence(
   history: History,
   window: TimeWindow,
   incident: IncidentRecord,
   findings: FindingRecord[],
-): Promise<BundleContent> {
+): Promise<BundleEvidence> {
   const { places } = incident;
   const cited = new Set(
     findings.flatMap(({ evidence }) => evidence.map((each) => keyOf(each.time, each.line, each.path))),

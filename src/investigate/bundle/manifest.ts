@@ -8,6 +8,7 @@ import { InvalidBundleError } from './gunzip-reader.js';
 export const BUNDLE_FORMAT = 1;
 export const MANIFEST_FILE = 'manifest.json';
 export const SLICE_FOLDER = 'archive';
+export const CONTENT_FOLDER = 'content';
 
 const MAX_BUNDLE_BYTES = 4 * 1024 ** 3;
 const MAX_FILES = 50_000;

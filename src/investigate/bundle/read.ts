@@ -1,13 +1,22 @@
 import { createHash } from 'node:crypto';
 import { type FileHandle, mkdir, open, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { ContentList } from '../../../model/content.js';
 import { messageOf, UserError } from '../../../model/errors.js';
 import { parseIso } from '../../../model/time.js';
 import type { TimeWindow } from '../../archive/query/history.js';
 import { SUMS_FILE, sizeInTarHeader, TAR_BLOCK_BYTES, TAR_END, tarHeader, tarPadding } from '../../util/plain-tar.js';
 import { describeReadError } from '../../util/text-file.js';
+import { readContentList } from './content.js';
 import { GunzipReader, InvalidBundleError } from './gunzip-reader.js';
-import { checksumsEntry, MANIFEST_FILE, type Manifest, parseManifest, SLICE_FOLDER } from './manifest.js';
+import {
+  CONTENT_FOLDER,
+  checksumsEntry,
+  MANIFEST_FILE,
+  type Manifest,
+  parseManifest,
+  SLICE_FOLDER,
+} from './manifest.js';
 import { withTemporaryFolder } from './temporary-folder.js';
 
 const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
@@ -17,14 +26,18 @@ export interface Bundle {
   window: TimeWindow;
   /** The bundled part of the archive, for `openSlice`. */
   sliceFolder: string;
+  /** Left out unless it was exported with content. */
+  content?: ContentList;
+  /** Where it is unpacked. */
+  folder: string;
 }
 
-/** Checks every byte of a bundle against its manifest, and unpacks its slice into a temporary folder for `use`. */
+/** Checks every byte of a bundle against its manifest, and unpacks its slice and content into a temporary folder for `use`. */
 export function withBundle<Result>(file: string, use: (bundle: Bundle) => Promise<Result>): Promise<Result> {
   return withTemporaryFolder(async (folder) => {
-    const manifest = await unpack(file, folder);
+    const { manifest, content } = await unpack(file, folder);
     const window = { from: parseIso(manifest.window.from), to: parseIso(manifest.window.to) };
-    return use({ manifest, window, sliceFolder: join(folder, SLICE_FOLDER) });
+    return use({ manifest, window, content, folder, sliceFolder: join(folder, SLICE_FOLDER) });
   });
 }
 
@@ -37,12 +50,13 @@ export async function openBundleFile(file: string): Promise<FileHandle> {
   }
 }
 
-async function unpack(file: string, folder: string): Promise<Manifest> {
+async function unpack(file: string, folder: string): Promise<Pick<Bundle, 'manifest' | 'content'>> {
   const handle = await openBundleFile(file);
   let input: GunzipReader | undefined;
   try {
     input = await GunzipReader.open(handle);
-    return await readBundle(input, folder);
+    const manifest = await readBundle(input, folder);
+    return { manifest, content: await readContentList(folder, manifest) };
   } catch (error) {
     if (error instanceof InvalidBundleError)
       throw new InvalidBundleError(`${file} fails verification: ${error.message}.`, { cause: error });
@@ -71,7 +85,7 @@ async function readBundle(input: GunzipReader, folder: string): Promise<Manifest
   return manifest;
 }
 
-/** Only the slice is written to the disk. The rest is hashed as it passes. */
+/** Only the slice and the content are written to the disk. The rest is hashed as it passes. */
 async function readFile(input: GunzipReader, file: Manifest['files'][number], folder: string): Promise<void> {
   const { path, bytes, sha256 } = file;
   await expect(input, tarHeader(path, bytes), `${path} is missing, has another size, or has a file put before it`);
@@ -82,7 +96,7 @@ async function readFile(input: GunzipReader, file: Manifest['files'][number], fo
       yield piece;
     }
   }
-  if (path.startsWith(`${SLICE_FOLDER}/`)) {
+  if ([SLICE_FOLDER, CONTENT_FOLDER].some((name) => path.startsWith(`${name}/`))) {
     await mkdir(dirname(join(folder, path)), { recursive: true });
     await writeFile(join(folder, path), hashed(), { flag: 'wx' });
   } else for await (const _ of hashed());

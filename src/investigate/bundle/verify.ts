@@ -1,3 +1,4 @@
+import type { ContentList } from '../../../model/content.js';
 import { hasOtherDetectors } from '../../../model/detectors-version.js';
 import { messageOf, UserError } from '../../../model/errors.js';
 import { listed } from '../../../model/wording.js';
@@ -18,6 +19,8 @@ export interface Verification {
   differences: string[];
   /** Left out if the files do not match the manifest. */
   manifest?: Manifest;
+  /** The entries of a bundle with content. Each that was fetched matches its hash. */
+  content?: ContentList;
 }
 
 /** `spoor verify`: lists a bundle's problems. Throws a UserError if the file is unreadable, or its format too new. */
@@ -33,7 +36,8 @@ export async function verifyBundle(file: string, asked: { sha256?: string; repla
     return await withBundle(file, async (bundle) => {
       const { problems = [], differences = [] } = asked.replay ? await checkReplay(bundle) : {};
       const verified = problems.length === 0;
-      return { verified, problems, sha256, replayed: asked.replay, differences, manifest: bundle.manifest };
+      const { manifest, content } = bundle;
+      return { verified, problems, sha256, replayed: asked.replay, differences, manifest, content };
     });
   } catch (error) {
     if (error instanceof InvalidBundleError) return { ...failure, problems: [messageOf(error.cause)] };

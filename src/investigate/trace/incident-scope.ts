@@ -20,6 +20,16 @@ const wroteSomething = ({ op, outcome }: EvidenceRecord): boolean => leavesTrace
 /** Such a finding is about what its actors did, whether or not they left anything. */
 const isAboutActors = ({ kind, sign }: FindingRecord): boolean => kind === 'timing' || sign === 'stopped-actor';
 
+function decisiveOf(findings: readonly FindingRecord[]): readonly FindingRecord[] {
+  const strong = findings.filter(({ severity }) => isAtLeast(severity, 'medium'));
+  return strong.length > 0 ? strong : findings;
+}
+
+/** The writes that an incident's strongest findings cite. */
+export function decisiveWrites(findings: readonly FindingRecord[]): EvidenceRecord[] {
+  return decisiveOf(findings).flatMap(({ evidence }) => evidence.filter(wroteSomething));
+}
+
 /**
  * Tells an incident's own traces and actors from the ordinary traffic at its places. A place is often a whole
  * repository that builds write to as well, and a finding cites only its first events, so neither is enough alone.
@@ -34,16 +44,18 @@ export class IncidentScope {
   private readonly culprits: Set<string>;
 
   constructor({ incident, findings }: Pick<ArchivedIncident, 'incident' | 'findings'>) {
-    const strong = findings.filter(({ severity }) => isAtLeast(severity, 'medium'));
-    const decisive = strong.length > 0 ? strong : findings;
-    const writes = decisive.flatMap(({ evidence }) => evidence.filter(wroteSomething));
+    const writes = decisiveWrites(findings);
     this.places = incident.places.map(({ store, prefix, since }) => ({ store, prefix, since: parseIso(since) }));
     this.cited = new Set(writes.map((each) => eventKey({ ...each, time: parseIso(each.time) })));
     this.citedFolders = new Set(writes.map((each) => folderKey(each.store, each.to ?? each.path)));
     this.citedAuthors = new Set(writes.map(({ actor }) => actor));
     this.since = parseIso(incident.since);
     this.named = new Set(incident.actors);
-    this.culprits = new Set(decisive.filter(isAboutActors).flatMap(({ actors }) => actors));
+    this.culprits = new Set(
+      decisiveOf(findings)
+        .filter(isAboutActors)
+        .flatMap(({ actors }) => actors),
+    );
   }
 
   /** Whether the trace lies at one of the incident's places, be it the incident's own or not. */

@@ -9,7 +9,7 @@ import { ProvenanceGraph, type TraceSubject } from './provenance-graph.js';
 import { DEFAULT_HOPS, type TraceResult, traceSubject } from './trace.js';
 
 /** How long before an incident its trace begins. Older traffic would only make the replay slow. */
-const LOOK_BACK_MS = DAY_MS;
+export const LOOK_BACK_MS = DAY_MS;
 const BARE_ID = /^[\da-f]{1,16}$/i;
 /** A bare id with fewer digits may well be a run's name, so it is tried as that first. */
 const SURE_DIGITS = 4;

@@ -9,7 +9,10 @@ import type { Sender } from '../shared/transport/transport.js';
 const RECORDS_PREFIX = 'records.';
 
 interface EmbeddedBackendOptions
-  extends Pick<Backend, 'status' | 'tokens' | 'sessions' | 'records' | 'accessOf' | 'silenceLimits' | 'queries'> {
+  extends Pick<
+    Backend,
+    'status' | 'tokens' | 'sessions' | 'records' | 'accessOf' | 'silenceLimits' | 'content' | 'queries'
+  > {
   engine: Engine;
   transport: Sender;
   outbox: Outbox;

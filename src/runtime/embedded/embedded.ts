@@ -99,6 +99,7 @@ export class Embedded implements Runtime {
       silenceLimits: () => silenceLimitsOf(host.config()),
       accessOf: (store) => host.config().stores[store]?.access,
       status,
+      content: archive.content,
       queries: openQueryPool(host),
     });
   }

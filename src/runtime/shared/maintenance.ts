@@ -6,6 +6,7 @@ import { rankOf } from '../../../model/severity.js';
 import { MINUTE_MS } from '../../../model/time.js';
 import { citedWindow } from '../../archive/query/window.js';
 import type { Archive } from '../../archive/write/archive.js';
+import { idsOf } from '../../investigate/content/gather.js';
 import type { Host } from './runtime.js';
 
 export const MAINTENANCE_EVERY_MS = 5 * MINUTE_MS;
@@ -46,4 +47,7 @@ export async function pruneArchive(
     .sort((a, b) => rankOf(b.severity) - rankOf(a.severity) || b.lastAt.localeCompare(a.lastAt));
   const { freedBytes } = await archive.prune(config().retention, cited.map(citedWindow));
   if (freedBytes > 0) log.info({ freedBytes }, 'dropped the oldest part of the archive');
+  const ids = cited.flatMap((incident) => idsOf(incident, incidents));
+  const freedContent = await archive.content.prune(config().retention, ids, Date.now());
+  if (freedContent > 0) log.info({ freedBytes: freedContent }, 'dropped the kept content of some incidents');
 }

@@ -5,6 +5,7 @@ import type { FindingHead, FindingRecord, IncidentRecord, SurfaceRecord } from '
 import type { Registration } from '../../../model/synthetic.js';
 import type { AuditRecord, SilenceRecord, TriageEntry } from '../../../model/triage.js';
 import type { AccessConfig } from '../../access/config.js';
+import type { KeptContent } from '../../archive/kept-content.js';
 import type { SilenceLimits } from '../../archive/query/period/period-gaps.js';
 import type { StoreCoverage } from '../../engine/coverage.js';
 import type { FailedDelivery, FailedSelection, ResendResult } from '../../outputs/failed.js';
@@ -94,6 +95,8 @@ export interface Backend {
   drillTrail?(id: string): Promise<DrillTrail>;
   /** By the config in force. Absent if the logs are finished. */
   silenceLimits?(): SilenceLimits;
+  /** What was fetched of incidents' entries. Absent if the logs are finished. */
+  readonly content?: KeptContent;
   /** Absent if this backend sends no alerts. */
   readonly deliveries?: Deliveries;
   readonly queries: QueryRunner;

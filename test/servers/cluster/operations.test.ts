@@ -8,6 +8,7 @@ import { ADMIN_TOKEN, configure } from '../../support/daemon.js';
 import { eventually, launch, type Member } from '../../support/member.js';
 import { startProvider } from '../../support/oidc-provider.js';
 import { startReceiver } from '../../support/receiver.js';
+import { boardWithNotes, fetchedOf, range } from '../board-with-notes.js';
 import { davServer } from '../dav-server.js';
 import { newPrefix } from '../redis/support.js';
 import { startKafka } from '../support/kafka.js';
@@ -168,5 +169,22 @@ describe('a drill', { timeout: 300_000 }, () => {
     expect((await drill()).status).toBe(1);
     await eventually(() => receiver.of('health.drill').length > 0);
     expect((await member.get('/stores/dav')).drill.lastPassedAt).toEqual(expect.any(String));
+  });
+});
+
+describe('the content of an incident', () => {
+  it('is fetched once by two serving processes, and each can show it after a wipe', async () => {
+    const { store, leave, fetches, wipe, lines } = await boardWithNotes({ onAlert: true });
+    const folder = folderWith();
+    configure(folder, { ...config(), stores: { dav: store } });
+    const members = [launch(folder), launch(folder, '--role', 'serve')];
+    await leave(range(0, 12));
+    await eventually(() => members.some((member) => member.last('kept the content')));
+    wipe();
+    const [{ id }] = (await members[0].get('/incidents')).items;
+    await taken(members[0], lines());
+    for (const member of members) expect(fetchedOf(await member.get(`/incidents/${id}/content`))).toHaveLength(12);
+    expect(fetches()).toHaveLength(12);
+    expect((await members[1].get(`/incidents/${id}/trace`)).actors).toHaveLength(6);
   });
 });

@@ -123,6 +123,9 @@ export function describeIncident(
     examples: examplesOf(boards.length > 0 ? boards : core),
     ...pivotsOf(core.toSorted(byStrength)),
     chain: supporting.find(({ chain }) => chain)?.chain?.map(hopRecord),
-    nextSteps: [...(steps.delete(KEEP) ? [KEEP] : []), ...steps],
+    nextSteps: [
+      ...(steps.delete(KEEP) ? [`${KEEP} With a daemon: "spoor export ${id} --with-content".`] : []),
+      ...steps,
+    ],
   };
 }

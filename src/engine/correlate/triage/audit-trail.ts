@@ -28,6 +28,10 @@ function summaryOf(entry: TriageEntry): string {
       return `reopened it${entry.endSanctions ? ' and ended its sanctions' : ''}`;
     case 'export':
       return `exported its bundle, with the SHA-256 ${entry.subject}`;
+    case 'content.fetch':
+      return 'had its entries fetched';
+    case 'content.read':
+      return `read the content of ${entry.subject}`;
     case 'silence':
       return `silenced ${matchInWords(entry.match)} until ${toIso(entry.until)}`;
     case 'unsilence':

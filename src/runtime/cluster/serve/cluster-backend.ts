@@ -91,6 +91,9 @@ export function clusterBackend(
     ...credentials,
     silenceLimits: () => silenceLimitsOf(services().config()),
     accessOf: (store) => services().config().stores[store]?.access,
+    get content() {
+      return services().archive.content;
+    },
     records: (kind) => sharedRecords(services(), kind),
     register: (registration) => sendToShards(services(), { kind: 'registration', registration }),
     drillTrail: async (id) => or503(readDrillTrail(services(), id)),

@@ -43,8 +43,8 @@ export function hasExpired({ expiresAt }: { expiresAt?: string }, now: number): 
 
 /** Adds the rights that the given ones imply. Ingest rights are not listed: `hasRight` gives them to `admin`. */
 export function withImpliedRights(rights: readonly Right[]): Right[] {
-  if (rights.includes('admin')) return ['read', 'triage', 'control', 'export', 'probe', 'admin'];
-  const mayRead = rights.some((right) => ['triage', 'export', 'probe'].includes(right));
+  if (rights.includes('admin')) return ['read', 'triage', 'control', 'export', 'content', 'probe', 'admin'];
+  const mayRead = rights.some((right) => ['triage', 'export', 'content', 'probe'].includes(right));
   return [...new Set<Right>(mayRead ? ['read', ...rights] : rights)];
 }
 

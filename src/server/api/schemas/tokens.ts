@@ -3,16 +3,16 @@ import { isoTime } from '../../../../model/records.js';
 import { DAY_MS, durationSchema } from '../../../../model/time.js';
 
 const MAX_LIFE_MS = 3650 * DAY_MS;
-const RIGHT_ERROR = 'expected read, triage, export, control, probe, admin or ingest:STORE';
+const RIGHT_ERROR = 'expected read, triage, export, content, control, probe, admin or ingest:STORE';
 
 export const rightSchema = z.union(
   [
-    z.enum(['read', 'triage', 'export', 'control', 'probe', 'admin']),
+    z.enum(['read', 'triage', 'export', 'content', 'control', 'probe', 'admin']),
     z.templateLiteral(['ingest:', z.string().min(1).max(1024)]),
   ],
   { error: RIGHT_ERROR },
 );
-/** `triage`, `export` and `probe` include `read`, and `admin` every other right. */
+/** `triage`, `export`, `content` and `probe` include `read`, and `admin` every other right. */
 export type Right = z.output<typeof rightSchema>;
 
 export const isIngest = (right: Right): boolean => right.startsWith('ingest:');
@@ -45,7 +45,7 @@ export const tokenBodySchema = z.strictObject({
       (rights) => rights.length === 1 || !rights.some(isIngest),
       'a token that may ingest can have no other right',
     )
-    .describe('What the token may do: read, triage, export, control, probe, admin, or `ingest:STORE` alone.'),
+    .describe('What the token may do: read, triage, export, content, control, probe, admin, or `ingest:STORE` alone.'),
   for: durationSchema
     .refine((ms) => ms > 0 && ms <= MAX_LIFE_MS, 'expected more than 0 and at most 3650d')
     .optional()
