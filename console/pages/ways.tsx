@@ -60,7 +60,8 @@ export function PlaceWays({ store, prefix }: Pick<SurfaceRecord, 'store' | 'pref
           <ul class="points">
             {changes.data.items.map(({ at, way, credential, change, first }) => (
               <li key={`${at} ${credential} ${way}`}>
-                <Time at={at} zone />: {way}, {clientInWords(credential)}, {first ? 'open when first probed' : change}
+                {capitalised(way)}, {clientInWords(credential)}: {first ? 'open when first probed' : change}.{' '}
+                <Time at={at} zone />
               </li>
             ))}
           </ul>

@@ -33,7 +33,7 @@ interface RecordOptions {
 const keyOfWay = ({ prefix, credential, way }: WayRecord): string => keyOf(prefix, credential ?? '', way);
 
 /** The folders of a store that were torn down: those with a stop in force. */
-export async function stoppedPlaces(backend: Backend, store: string, now: number): Promise<string[]> {
+async function stoppedPlaces(backend: Backend, store: string, now: number): Promise<string[]> {
   return (await backend.grants('stop', now)).flatMap(({ store: stopped, prefix, since }) =>
     stopped === store && prefix !== undefined && (since === null || parseIso(since) <= now) ? [prefix] : [],
   );
