@@ -51,8 +51,14 @@ export class StoreTree {
   private readonly root: TreeNode = {};
   private sequence = 0;
 
-  /** `admits` decides whether to keep each new trace, and so bounds the tree. */
-  constructor(private readonly admits: (trace: TrackedTrace) => boolean) {}
+  /**
+   * `admits` decides whether to keep each new trace, and so bounds the tree. `namesFolders` says whether a trace that
+   * brings folders into being, as in a bucket, is also shown by a listing in which one of those appears.
+   */
+  constructor(
+    private readonly admits: (trace: TrackedTrace) => boolean,
+    private readonly namesFolders?: (trace: TrackedTrace) => boolean,
+  ) {}
 
   take(act: Act): ActEffect {
     const { event } = act;
@@ -68,11 +74,17 @@ export class StoreTree {
     return effect;
   }
 
+  /** Whether the tree has anything at a new trace's path. */
+  holds(trace: TrackedTrace): boolean {
+    return this.nodeAt(namesOf(namingEvent(trace), trace.path)) !== undefined;
+  }
+
   private addTrace(trace: TrackedTrace, effect: ActEffect): void {
     if (!this.admits(trace)) return;
     const { path, folder } = trace;
     const event = namingEvent(trace);
     const names = namesOf(event, path);
+    const above = this.namesFolders?.(trace) ? this.ensureFolders(names.slice(0, -1)) : [];
     const parent = this.ensureNode(names.slice(0, -1));
     if (trace.isUnnamed) {
       parent.unnamed ??= [];
@@ -83,7 +95,7 @@ export class StoreTree {
       end(node[slot], this.sequence);
       node[slot] = trace;
     }
-    for (const node of new Set([parent, this.ensureNode(namesOf(event, folder))])) {
+    for (const node of new Set([...above, parent, this.ensureNode(namesOf(event, folder))])) {
       node.listed ??= [];
       node.listed.push(trace);
     }
@@ -200,6 +212,14 @@ export class StoreTree {
     let node: TreeNode | undefined = this.root;
     for (const name of names) node = node?.children?.get(name);
     return node;
+  }
+
+  /** Makes the folders of a path, and returns those that got a new subfolder. */
+  private ensureFolders(names: readonly string[]): TreeNode[] {
+    const parents = names
+      .map((_, depth) => names.slice(0, depth))
+      .filter((_, depth) => depth > 0 && !this.nodeAt(names.slice(0, depth + 1)));
+    return parents.map((parent) => this.ensureNode(parent));
   }
 
   private ensureNode(names: readonly string[]): TreeNode {

@@ -4,6 +4,7 @@ import { type Conditions, drawConditions, hasFleet } from './conditions.js';
 import { configOf, type WorldConfig } from './config.js';
 import type { EpisodeChoices, EpisodeLabel } from './episodes/episode.js';
 import { EPISODES, type EpisodeName } from './episodes/index.js';
+import { type ExposureTruth, exposureTruthOf } from './exposure-truth.js';
 import { feedOf } from './feed.js';
 import { loggedTimeOf, logOf, type SimulatedLog } from './logs/index.js';
 import { Random } from './random.js';
@@ -48,6 +49,8 @@ export interface World {
   workloads: WorkloadName[];
   /** The episodes' turning points, in order. */
   story: StoryEvent[];
+  /** The runs that these episodes really reached, by default all. It is worked out on each call. */
+  exposure(episodes?: readonly string[]): ExposureTruth[];
 }
 
 /**
@@ -84,7 +87,8 @@ export function simulate(seed: number, choices: Choices = {}): World {
     .filter((workload) => state.unsanctionedTools.has(workload) && hasFleet(conditions))
     .map((workload) => ({ workload, lines: linesOf(workload, logs) }));
   const feed = feedOf(state, addresses);
-  return { seed, conditions, logs, feed, config: configOf(state), episodes, tools, workloads, story };
+  const exposure: World['exposure'] = (ids = labels.map(({ id }) => id)) => exposureTruthOf(state.requests, ids);
+  return { seed, conditions, logs, feed, config: configOf(state), episodes, tools, workloads, story, exposure };
 }
 
 function applyOutages({ outages, requests }: WorldState, workloads: Set<string>): void {

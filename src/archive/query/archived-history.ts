@@ -17,6 +17,7 @@ import type {
   History,
   HistoryQuery,
   LoggedEvent,
+  LostWindow,
   ReplayQuery,
   ReplayResult,
   SearchOutcome,
@@ -54,6 +55,10 @@ export class ArchivedHistory implements History {
 
   span(): Promise<TimeWindow | undefined> {
     return this.withJournals(undefined, async (journals) => journals.span());
+  }
+
+  lost(signal?: AbortSignal): Promise<LostWindow[]> {
+    return this.withJournals(signal, async (journals) => [...journals.lost()]);
   }
 
   events(query: EventQuery, visit: Visitor<LoggedEvent>): Promise<SearchOutcome> {

@@ -85,6 +85,12 @@ export interface ArchivedIncident {
   window: TimeWindow;
 }
 
+/** A time whose records retention has deleted. `from` is infinite for all that came before the oldest record kept. */
+export interface LostWindow extends TimeWindow {
+  /** As the `gaps` of a search say it. */
+  sentence: string;
+}
+
 export interface CopiedSlice {
   /** The paths of the written files, relative to the folder, with forward slashes. */
   files: string[];
@@ -100,6 +106,7 @@ export interface History {
   readonly location: string;
   /** From the oldest record kept to the newest; undefined if there is none. */
   span(): Promise<TimeWindow | undefined>;
+  lost(signal?: AbortSignal): Promise<LostWindow[]>;
   /** Visits events in the order of arrival, which is the order of time within a source's lateness. */
   events(query: EventQuery, visit: Visitor<LoggedEvent>): Promise<SearchOutcome>;
   control(query: HistoryQuery, visit: Visitor<ControlRecord>): Promise<SearchOutcome>;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { addRemoteFlags, TOKEN_FILE } from './flags.js';
+import { addRemoteFlags, repeated, TOKEN_FILE } from './flags.js';
 import { addHistoryFlags } from './history.js';
 
 const CONFIG = ['-c, --config <file>', "the daemon's config, which says where its archive is"] as const;
@@ -12,6 +12,26 @@ export function addInvestigateCommands(spoor: Command): void {
     .option('--hops <n>', 'how many handoffs to follow forwards (default: 2)')
     .option(...JSON_FLAG)
     .action(async (subject, flags) => (await import('../investigate/trace.js')).traceCommand(subject, flags));
+
+  addRemoteFlags(spoor.command('exposure'))
+    .description('say which runs picked up anything from an incident; exits with 1 if a chosen one did, 3 if unknown')
+    .argument('[runs...]', 'runs, or the addresses or accounts of clients (default: every run)')
+    .option(...CONFIG)
+    .option('--group <name>', 'only the runs of this group; may be repeated', repeated)
+    .option('--label <name=value>', 'only the runs with this label; if repeated, with all of them', repeated)
+    .option('--from <time>', 'only runs alive at or after this ISO 8601 time, date, or age such as 2h')
+    .option('--to <time>', 'only runs alive at or before this time')
+    .option('--incident <id>', 'count only this incident (default: all that alerted and are not benign)', repeated)
+    .option(
+      '--store <name>',
+      "only this store's log must be whole, as the runs reach no other; may be repeated",
+      repeated,
+    )
+    .option('--wait <duration>', 'wait this long for logs that have not caught up with a chosen run (default: 15s)')
+    .option('--outputs <count>', 'the most outputs to list for each run (default: 100)')
+    .addOption(new Option('--csv', 'print a row for each run, for a spreadsheet').conflicts('json'))
+    .option('--json', 'print a JSON line for each run')
+    .action(async (runs, flags) => (await import('../investigate/exposure.js')).exposureCommand(runs, flags));
 
   addRemoteFlags(spoor.command('export'))
     .description('write an incident as one bundle that someone else can read, verify and replay')

@@ -1,9 +1,11 @@
 export const EXIT = {
   done: 0,
-  /** `--fail-on` was met, a bundle failed verification, a teardown or a probe found something open, or triage skipped an incident. */
+  /** The command found what it checks for, such as an incident for `--fail-on`, an open way or an exposed run. */
   found: 1,
   /** Wrong usage, a wrong config, or an input that gives no events. */
   wrongInput: 2,
+  /** The logs cannot show whether a run was exposed. */
+  unknown: 3,
   /** A bug in spoor. */
   fault: 70,
 } as const;

@@ -7,6 +7,8 @@ import { exportBundle, exportReport } from '../bundle/export.js';
 import { changesReport } from '../changes/changes-report.js';
 import { loggedEntries } from '../content/logged-entries.js';
 import { explainReport } from '../explain-report.js';
+import { exposureCsv } from '../exposure/csv.js';
+import { type ExposureRequest, exposureReport } from '../exposure/exposure-report.js';
 import { replayReport } from '../replay-report.js';
 import { teardownReport } from '../teardown/teardown-report.js';
 import { traceReport } from '../trace/trace-report.js';
@@ -38,11 +40,13 @@ function onArchive<Request, Result>(
 
 /** The answer is encoded where the query runs, so that the thread which alerts only passes bytes on. */
 function asJson<Request>(report: (history: History, request: Request) => Promise<object>): Query<Request, Buffer> {
-  return onArchive(async (history, request) => {
-    const answer = Buffer.from(jsonLine(await report(history, request)));
-    if (answer.length <= MAX_ANSWER_MIB * 2 ** 20) return answer;
-    throw new UserError(`the answer is over ${MAX_ANSWER_MIB} MiB; ask for a shorter time, or use --config.`);
-  });
+  return onArchive(async (history, request) => withinLimit(jsonLine(await report(history, request))));
+}
+
+function withinLimit(text: string): Buffer {
+  const answer = Buffer.from(text);
+  if (answer.length <= MAX_ANSWER_MIB * 2 ** 20) return answer;
+  throw new UserError(`the answer is over ${MAX_ANSWER_MIB} MiB; ask for a shorter time, or use --config.`);
 }
 
 /** The responder's queries. Each is the function that its command runs on a local archive. */
@@ -53,6 +57,10 @@ export const INVESTIGATIONS = {
   replay: asJson(replayReport),
   teardown: asJson(teardownReport),
   entries: onArchive(loggedEntries),
+  exposure: asJson(exposureReport),
+  exposureCsv: onArchive(async (history, request: ExposureRequest) =>
+    withinLimit(exposureCsv((await exposureReport(history, request)).items)),
+  ),
   report: onArchive(async (history, { found, ends }: IncidentRequest) =>
     Buffer.from(await exportReport(history, found, ends)),
   ),

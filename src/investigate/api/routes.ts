@@ -7,6 +7,7 @@ import type { ReplayRequest } from '../replay-report.js';
 import { changesRoute } from './changes-route.js';
 import { contentGatherer, contentRoutes } from './content-routes.js';
 import { exportRoutes } from './export-routes.js';
+import { exposureRoutes } from './exposure-routes.js';
 import { findIncident, runQuery } from './run-query.js';
 import {
   explainQuerySchema,
@@ -118,4 +119,5 @@ export const investigationRoutes: ApiPlugin = (api, backend) => {
   const gather = contentGatherer(backend);
   exportRoutes(api, backend, gather);
   contentRoutes(api, backend, gather);
+  exposureRoutes(api, backend);
 };

@@ -1,8 +1,8 @@
 import type { ControlRecord } from '../../../model/control.js';
-import { escapeControls } from '../../../model/escape.js';
 import type { Event } from '../../../model/event.js';
 import type { FindingRecord, IncidentRecord } from '../../../model/records.js';
 import { parseIso, toIso } from '../../../model/time.js';
+import { csvLine } from '../../util/csv.js';
 import { jsonLine } from '../../util/json-lines.js';
 
 /** Timesketch requires the first three. It gives `source` a meaning of its own, so ours is `log_source`. */
@@ -61,15 +61,5 @@ export function* asJsonLines(values: Iterable<object>): Iterable<string> {
 
 export function* asCsv(rows: readonly TimesketchRow[]): Iterable<string> {
   yield `${COLUMNS.join(',')}\r\n`;
-  for (const row of rows) yield `${COLUMNS.map((column) => csvCell(row[column])).join(',')}\r\n`;
-}
-
-/**
- * Quotes a cell, and puts an apostrophe before text that a spreadsheet would run as a formula. It does so after each
- * semicolon too, because some spreadsheets split cells there despite the quotes.
- */
-function csvCell(value: string | number | undefined): string {
-  if (typeof value !== 'string') return `${value ?? ''}`;
-  const text = escapeControls(value).replace(/(^|;)(?=[\s"]{0,64}[=+\-@＝＋－＠]|[\s"]{65})/g, "$1'");
-  return `"${text.replaceAll('"', '""')}"`;
+  for (const row of rows) yield csvLine(COLUMNS.map((column) => row[column]));
 }

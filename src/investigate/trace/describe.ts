@@ -13,9 +13,7 @@ export function reachOf({ actors }: TraceResult): string {
   return `${counted(actors.length, 'actor')}: ${count('origin')} at the origin, ${count('read')} read a trace, and ${count('listed')} only listed one`;
 }
 
-export function describeTrace(page: TextPage, result: TraceResult): void {
-  const { chain, actors, places, containment } = result;
-  if (chain.length > 0) page.heading(`Back to the first author: ${result.firstAuthor}`);
+export function describeChain(page: TextPage, chain: TraceResult['chain']): void {
   for (const { trace, pickup, basis } of chain) {
     const step = (time: string, text: string): void => page.field(readableTime(time), [text], { labelWidth: 25 });
     step(trace.time, `${trace.actor} left ${trace.store}:${trace.path} (${trace.op}, ${trace.source}:${trace.line})`);
@@ -23,6 +21,12 @@ export function describeTrace(page: TextPage, result: TraceResult): void {
     const doubt = basis === 'earlier' ? ', which may be unrelated' : '';
     step(pickup.time, `${pickup.actor} ${HOW_WORDS[pickup.how]} it (${pickup.source}:${pickup.line})${doubt}`);
   }
+}
+
+export function describeTrace(page: TextPage, result: TraceResult): void {
+  const { chain, actors, places, containment } = result;
+  if (chain.length > 0) page.heading(`Back to the first author: ${result.firstAuthor}`);
+  describeChain(page, chain);
 
   page.heading(`Forwards to ${reachOf(result)}`);
   const actorRows = actors.map(({ actor, hop, how, since, via, wrote, state }) => {

@@ -1,6 +1,6 @@
 import type { Act } from '../../../model/act.js';
 import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
-import { parentOf } from '../../../model/path.js';
+import { asFolder, parentOf } from '../../../model/path.js';
 import type { EvidenceRecord, FindingRecord } from '../../../model/records.js';
 import { isAtLeast } from '../../../model/severity.js';
 import { keyOf } from '../../../model/state.js';
@@ -42,6 +42,11 @@ export class IncidentScope {
   private readonly since: number;
   private readonly named: Set<string>;
   private readonly culprits: Set<string>;
+  /** The cited requests that left nothing, and the folders of those that failed. */
+  private readonly citedOthers: Set<string>;
+  private readonly failedFolders: Set<string>;
+  /** It is about notes and does not rest on claims, so a claim does not tell work from a note. */
+  private readonly isWithinClaims: boolean;
 
   constructor({ incident, findings }: Pick<ArchivedIncident, 'incident' | 'findings'>) {
     const writes = decisiveWrites(findings);
@@ -49,6 +54,14 @@ export class IncidentScope {
     this.cited = new Set(writes.map((each) => eventKey({ ...each, time: parseIso(each.time) })));
     this.citedFolders = new Set(writes.map((each) => folderKey(each.store, each.to ?? each.path)));
     this.citedAuthors = new Set(writes.map(({ actor }) => actor));
+    const others = decisive.flatMap(({ evidence }) =>
+      evidence.filter((each) => !wroteSomething(each) && each.op !== 'delete'),
+    );
+    this.citedOthers = new Set(others.map((each) => eventKey({ ...each, time: parseIso(each.time) })));
+    this.failedFolders = new Set(
+      others.filter(({ outcome }) => outcome !== 'ok').map((each) => folderKey(each.store, each.path)),
+    );
+    this.isWithinClaims = decisive.every(({ kind }) => kind !== 'claims') && decisive.some((each) => !isAboutActors(each));
     this.since = parseIso(incident.since);
     this.named = new Set(incident.actors);
     this.culprits = new Set(
@@ -70,7 +83,10 @@ export class IncidentScope {
     const isBesideCited = this.citedFolders.has(folderKey(event.store, path));
     const mayBeNote = claim === 'unclaimed' || (claim === 'unknown' && !trace.isOpaque);
     // A finding begins with the first note that its detector recognised, which need not be the first.
-    if (event.time < this.since) return mayBeNote && isBesideCited && this.citedAuthors.has(actor.id);
+    if (event.time < this.since) {
+      const mayBeFirst = mayBeNote || (this.isWithinClaims && !trace.isOpaque);
+      return mayBeFirst && isBesideCited && this.citedAuthors.has(actor.id);
+    }
     if (!this.isDuring(namingEvent(trace), path)) return mayBeNote && isBesideCited;
     if (claim === 'unclaimed') return true;
     return this.named.has(actor.id) ? isBesideCited || claim === 'unknown' : isBesideCited && mayBeNote;
@@ -79,6 +95,19 @@ export class IncidentScope {
   /** Whether the act is one for which a finding names its actor, such as a retry in lockstep. */
   implicates({ actor, event }: Pick<Act, 'actor' | 'event'>): boolean {
     return this.culprits.has(actor.id) && this.isDuring(event, targetOf(event));
+  }
+
+  /** Whether the act is evidence though it left nothing, or fails like such evidence: a request can be a note too. */
+  restsOn({ actor, event }: Pick<Act, 'actor' | 'event'>): boolean {
+    if (event.time < this.since || !this.named.has(actor.id)) return false;
+    const failsAlike = event.outcome !== 'ok' && this.failedFolders.has(folderKey(event.store, event.path));
+    return failsAlike || this.citedOthers.has(eventKey(event));
+  }
+
+  /** Whether the event reads in a folder that holds cited writes, or lists it, once the incident has begun. */
+  isLookedAt({ store, op, path, time }: Event): boolean {
+    const folder = op === 'list' ? asFolder(path) : parentOf(path);
+    return time >= this.since && this.citedFolders.has(keyOf(store, folder));
   }
 
   /** A teardown does not end a place's time: what is left there afterwards needs containing too. */

@@ -14,7 +14,7 @@ export const DEFAULT_HOPS = 2;
 
 // What `spoor trace --json` prints. Fields are only ever added.
 
-interface PickupRecord {
+export interface PickupRecord {
   actor: string;
   how: Sighting['how'];
   time: string;
@@ -126,7 +126,11 @@ export function traceSubject(
   };
 }
 
-function pickupRecord({ actor, how, event: { time, source, line } }: Sighting): PickupRecord {
+export function pickupRecord({
+  actor,
+  how,
+  event: { time, source, line },
+}: Pick<Sighting, 'actor' | 'how' | 'event'>): PickupRecord {
   return { actor: actor.id, how, time: toIso(time), source, line };
 }
 

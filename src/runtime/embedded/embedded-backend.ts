@@ -6,7 +6,7 @@ import type { Backend, RecordTable } from '../../server/api/backend.js';
 import { recordsIn } from '../../server/api/memory-backend.js';
 import type { Sender } from '../shared/transport/transport.js';
 
-const RECORDS_PREFIX = 'records.';
+export const RECORDS_PREFIX = 'records.';
 
 interface EmbeddedBackendOptions
   extends Pick<

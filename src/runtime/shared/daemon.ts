@@ -14,8 +14,11 @@ import { consoleAddress } from '../../server/api/console-address.js';
 import { listen, loadTls, reloadTls } from '../../server/api/http/listen.js';
 import { consolePlugin } from '../../server/console/console.js';
 import { configuredGrants } from './grants.js';
+import { healthCheckPauseMs } from './health/health-monitor.js';
 import { jobsOf } from './jobs.js';
 import { sharedIntents, startSweeping } from './leftovers.js';
+import { LogHealthRecorder } from './log-health-recorder.js';
+import { repeat } from './repeat.js';
 import type { Host, Runtime } from './runtime.js';
 import { Scheduler } from './scheduler.js';
 
@@ -76,7 +79,12 @@ export class Daemon {
     port = (api.server.address() as AddressInfo).port;
     if (this.config.outputs.length > 0 && !ownAddress())
       log.warn('alerts will have no link to the console; set "publicUrl"');
+    const logHealth = backend && new LogHealthRecorder(backend, () => this.config, log);
+    // This runs once reading has stopped. A cluster's other processes read on, so there nothing is settled.
+    if (!runtime.leases) this.stopHooks.push(() => logHealth?.check({ isSettled: true }));
     await runtime.watch();
+    const pauseMs = (): number => healthCheckPauseMs(this.config);
+    if (logHealth) this.stopHooks.push(repeat(pauseMs, () => logHealth.check(), this.host.onFailure));
     // Registered again so that the API closes first, and open requests are answered while the runtime still works.
     this.stopHooks.push(() => closeApi(api));
     if (backend && runtime.leases) this.intents = sharedIntents(backend, runtime.leases);

@@ -4,6 +4,7 @@ import { type Partition, shardName } from '../../../engine/partition.js';
 import { CORRELATE_JOURNAL, ENGINE_JOURNAL, listJournals, partitionOfJournal } from '../../formats/journal-names.js';
 import { coveringWindow, overlaps, type TimeWindow } from '../../formats/time-window.js';
 import { JournalReader } from '../../read/journal-reader.js';
+import type { LostWindow } from '../history.js';
 
 const MAX_GAPS = 100;
 
@@ -61,6 +62,16 @@ export class JournalSet {
 
   /** Records a gap for each run of deleted files that could have held a part of the window. */
   addGapsIn(window: TimeWindow): void {
+    for (const lost of this.lost()) {
+      const isAsked = Number.isFinite(lost.from)
+        ? overlaps(window, lost)
+        : window.from < lost.to && !isOpenEnded(window, lost.to);
+      if (isAsked) this.addGap(lost.sentence);
+    }
+  }
+
+  /** The time of each run of deleted files. */
+  *lost(): Iterable<LostWindow> {
     for (const { reader, partition } of this.shards) {
       const of = partition ? ` of ${reader.name}` : '';
       const timed = reader.files.segments.filter(({ times }) => times);
@@ -68,12 +79,9 @@ export class JournalSet {
       for (const { first, end, times } of reader.files.segments) {
         const resumes = (times ?? timed.find((each) => each.first > first)?.times)?.from;
         if (first > next && resumes !== undefined) {
-          const lost = { from: Math.min(latest, resumes), to: Math.max(latest, resumes) };
-          if (Number.isFinite(latest) && overlaps(window, lost)) {
-            this.addGap(`The records${of} between ${toIso(lost.from)} and ${toIso(lost.to)} are no longer kept.`);
-          } else if (!Number.isFinite(latest) && window.from < resumes && !isOpenEnded(window, resumes)) {
-            this.addGap(`The records${of} before ${toIso(resumes)} are no longer kept.`);
-          }
+          const [from, to] = [Math.min(latest, resumes), Math.max(latest, resumes)];
+          const when = Number.isFinite(from) ? `between ${toIso(from)} and ${toIso(to)}` : `before ${toIso(to)}`;
+          yield { from, to, sentence: `The records${of} ${when} are no longer kept.` };
         }
         [next, latest] = [Math.max(next, end), times?.to ?? latest];
       }
