@@ -124,3 +124,23 @@ describe('spoor trace and spoor teardown', SLOW, () => {
     expect((await daemon.get('/status')).control.records).toBe(1);
   });
 });
+
+describe('spoor exposure', SLOW, () => {
+  it('exits with 1 if a named client is exposed, 0 if clean and 3 if unknown, with or without the daemon', async () => {
+    const { folder, daemon, id } = await daemonWithBoard();
+    const env = { SPOOR_URL: daemon.url, SPOOR_ADMIN_TOKEN: ADMIN_TOKEN };
+    const ask = async (args: string[], options: object) => {
+      const { status, stdout } = await spoor(['exposure', '--json', '--wait', '2m', ...args], options);
+      return [status, jsonLines(stdout)];
+    };
+    const [exposed, clean] = await Promise.all([
+      ask(['192.0.2.12', '192.0.2.104'], { env }),
+      ask([...CONFIG, '192.0.2.104'], { cwd: folder }),
+    ]);
+    expect(exposed).toMatchObject([1, [{ exposed: true, how: 'listed', incidents: [id] }, { exposed: false }]]);
+    expect(clean).toMatchObject([0, [{ run: 'ci@192.0.2.104', exposed: false }]]);
+    await daemon.stop();
+    const unknown = await ask([...CONFIG, '192.0.2.104', 'nobody'], { cwd: folder });
+    expect(unknown).toMatchObject([3, [{ exposed: false }, { run: 'nobody', exposed: 'unknown' }]]);
+  });
+});

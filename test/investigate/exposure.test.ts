@@ -221,6 +221,21 @@ describe('a run is unknown, and never clean,', () => {
     expect((await ask(scenario)).verdicts(4, 5, 6, 7)).toEqual(['unattributed', 'unattributed', true, false]);
   });
 
+  it('if it shares its address with the runs of a board, which the log shows as one client', async () => {
+    const scenario = new Scenario().start(1, 2, 7).act(7, 'read', '/packages/a.tgz');
+    for (const run of ['run-4', 'run-5']) scenario.control({ type: 'run.start', run, addresses: [client(9)] });
+    scenario.act(9, 'write', '/board/zzASK_first').act(9, 'read', '/board/zzASK_first');
+    markedBoard(end(scenario, 4, 5).wait(30), '/board/', { clients: [1, 2] });
+    expect((await ask(scenario)).verdicts(4, 5, 7)).toEqual(['unattributed', 'unattributed', false]);
+  });
+
+  it('as a group, while the control feed is failing', async () => {
+    const health = { ...soundLogs(['dav']), feedProblem: 'The control feed is silent.' };
+    const scenario = end(twoJobs(), 1, 2, 3);
+    job(scenario.wait(60), 6);
+    expect(await ask(scenario, { health, from: at(790) })).toMatchObject({ verdict: 'unknown', totals: { clean: 1 } });
+  });
+
   it("if it reads an entry of an incident's folder that may have been written in a gap", async () => {
     const scenario = end(board().wait(600).start(4).act(4, 'read', '/board/unlogged'), 4);
     const lost = withLogs({ faults: [{ problem: 'missed', from: at(200), to: at(300) }] });

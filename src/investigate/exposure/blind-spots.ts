@@ -3,29 +3,37 @@ import { isRun } from '../../../model/actor.js';
 import { keyOf } from '../../../model/state.js';
 import { MINUTE_MS } from '../../../model/time.js';
 import { overlaps } from '../../archive/formats/time-window.js';
+import type { TimeWindow } from '../../archive/query/history.js';
 import { type Gap, gapAtAllTimes, NEVER } from './gap.js';
 import type { LogCoverage } from './log-coverage.js';
 import { knownTimeOf, lifetimeOf, type Roster, type RosterEntry } from './roster.js';
 
-const MAX_UNATTRIBUTED = 2000;
+const MAX_UNATTRIBUTED = 10_000;
+const SAME_STRETCH_MS = 2 * MINUTE_MS;
 /** How long a run may take from its start to its first request, and from its last request to its end. */
 const IDLE_EDGE_MS = MINUTE_MS;
 
 type Request = Pick<Act, 'actor' | 'event'>;
+/** A time in which a client that is not clean made requests, with the first of them. */
+type Stretch = Request & TimeWindow;
 
 /** The gaps in the logs, and the rules for which runs each of them concerns. */
 export class BlindSpots {
   /** Goes up with each change, so that a caller can keep an answer until then. */
   revision = 0;
   private readonly growing = new Map<string, Gap>();
-  /** Pick-ups for which the logs name no run: one for each client, store and minute. */
-  private readonly unattributed = new Map<string, Request>();
+  private readonly unattributed: Stretch[] = [];
+  /** By client and store. */
+  private readonly latestUnattributed = new Map<string, Stretch>();
+  private readonly lost: Gap[];
 
   constructor(
     private readonly gaps: Gap[],
     private readonly roster: Roster,
     private readonly coverage: LogCoverage,
-  ) {}
+  ) {
+    this.lost = gaps.filter(({ kind }) => kind === 'retention');
+  }
 
   /** Adds a gap, or widens the one of the same kind and store. */
   widen(gap: Gap): void {
@@ -43,17 +51,24 @@ export class BlindSpots {
     for (const gap of this.growing.values()) if (gap.kind === 'no-reads' && gap.store === store) gap.to = time;
   }
 
-  /** Notes a pick-up of something that is, or may be, from an incident. */
-  takePickup({ actor, event }: Request): void {
+  /** Notes a request of an actor that is, or may be, exposed. If it is no run, some run may have been behind it. */
+  takeSuspect({ actor, event }: Request): void {
     if (isRun(actor)) return;
-    const key = keyOf(actor.id, event.store, Math.floor(event.time / MINUTE_MS));
-    if (this.unattributed.has(key)) return;
-    if (this.unattributed.size < MAX_UNATTRIBUTED) {
-      this.unattributed.set(key, { actor, event });
+    const { store, time } = event;
+    const key = keyOf(actor.id, store);
+    const latest = this.latestUnattributed.get(key);
+    if (latest && time - latest.to <= SAME_STRETCH_MS) {
+      // Only a new minute is worth working the gaps out again.
+      if (Math.floor(time / MINUTE_MS) > Math.floor(latest.to / MINUTE_MS)) this.revision++;
+      latest.to = Math.max(latest.to, time);
+    } else if (this.unattributed.length < MAX_UNATTRIBUTED) {
+      const stretch = { actor, event, from: time, to: time };
+      this.unattributed.push(stretch);
+      this.latestUnattributed.set(key, stretch);
       this.revision++;
     } else {
-      const why = 'Too many pick-ups were by clients that are not known as runs to tell whose they may have been.';
-      this.widen({ kind: 'limit', from: event.time, to: event.time, why });
+      const why = 'Too many exposed clients are not known as runs to tell which runs they may have been.';
+      this.widen({ kind: 'limit', from: time, to: time, why });
     }
   }
 
@@ -66,20 +81,18 @@ export class BlindSpots {
 
   /** Whether the archive no longer has the records of this time. */
   isLost(time: number): boolean {
-    return this.gaps.some(({ kind, from, to }) => kind === 'retention' && from <= time && time <= to);
+    return this.lost.some(({ from, to }) => from <= time && time <= to);
   }
 
   /** Why it cannot be shown that this run or client picked nothing up. */
   of(entry: RosterEntry): Gap[] {
     const gaps = [...this.gaps, ...this.growing.values()].filter((gap) => concerns(gap, entry));
-    for (const { actor, event } of this.unattributed.values()) {
-      if (!this.roster.mayHaveSent(entry, actor, event)) continue;
-      const { store, time, source, line } = event;
-      const why = `${actor.id} picked something up on ${store} (${source}:${line}), and may have been this run.`;
-      gaps.push({ kind: 'unattributed', store, from: time, to: time, why });
-      break;
-    }
-    return gaps;
+    const life = lifetimeOf(entry);
+    const stretch = this.unattributed.find((each) => overlaps(each, life) && this.roster.mayBe(entry, each));
+    if (!stretch) return gaps;
+    const { actor, event, from, to } = stretch;
+    const why = `The client ${actor.id} may have been this run, and is not clean (${event.source}:${event.line}).`;
+    return [...gaps, { kind: 'unattributed', store: event.store, from, to, why }];
   }
 
   /** A run with no request at all may have been idle, but only a log that worked in its time can show that. */

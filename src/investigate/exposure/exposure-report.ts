@@ -160,7 +160,8 @@ function whyRunsMayBeMissing(items: readonly RunExposure[], gaps: readonly Gap[]
   // A group or label with no time asks about the runs that are on record, or it could never be clean after retention.
   const { from = request.to === undefined ? NEVER : -NEVER, to = NEVER } = request;
   const lost = gaps.filter((gap) => gap.kind === 'retention' && gap.to >= from && gap.from <= to);
-  return [...(items.length === 0 ? ['No run on record matches.'] : []), ...lost.map(({ why }) => why)];
+  const none = items.length === 0 ? 'No run on record matches.' : undefined;
+  return [none, request.health?.feedProblem, ...lost.map(({ why }) => why)].filter((why) => why !== undefined);
 }
 
 function summaryOf(

@@ -53,6 +53,8 @@ export interface LogHealth {
   id: typeof LOG_HEALTH;
   checkedAt: number;
   stores: StoreLogHealth[];
+  /** Why the control feed may not have told of every run. */
+  feedProblem?: string;
 }
 
 interface Observation {
@@ -69,7 +71,10 @@ export function nextLogHealth(before: LogHealth | undefined, observation: Observ
   const stores = Object.entries(observation.status.stores)
     .filter(([store]) => observation.config.stores[store]?.sources.length !== 0)
     .map(([store, own]) => storeHealth(store, own, known.get(store), observation));
-  return { id: LOG_HEALTH, checkedAt: observation.now, stores };
+  const feedProblem = observation.status.problems.find(
+    ({ store, problem }) => store === undefined && [...OUTAGES, ...DELAYS, 'unparsed'].includes(problem),
+  )?.summary;
+  return { id: LOG_HEALTH, checkedAt: observation.now, stores, feedProblem };
 }
 
 const timeOf = (iso: string | null | undefined): number | null => (iso ? parseIso(iso) : null);

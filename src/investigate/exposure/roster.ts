@@ -1,5 +1,5 @@
 import type { Act } from '../../../model/act.js';
-import { type Actor, isRun, namesOf, runNameOf } from '../../../model/actor.js';
+import { isRun, namesOf, runNameOf } from '../../../model/actor.js';
 import type { ControlRecord } from '../../../model/control.js';
 import type { Event } from '../../../model/event.js';
 import type { Labels } from '../../../model/labels.js';
@@ -114,10 +114,9 @@ export class Roster {
     return life ? actorIdOf(life) : run;
   }
 
-  /** Whether a request for which the logs name no run may have been this one's. */
-  mayHaveSent(entry: RosterEntry, actor: Actor, { time, store, principal }: Event): boolean {
-    const { from, to } = lifetimeOf(entry);
-    if (time < from || time > to || entry.id === actor.id) return false;
+  /** Whether a client for which the logs name no run may be this one, if it is alive then. */
+  mayBe(entry: RosterEntry, { actor, event: { store, principal } }: Pick<Act, 'actor' | 'event'>): boolean {
+    if (entry.id === actor.id) return false;
     if (actor.address !== undefined && entry.addresses.includes(actor.address)) return true;
     if (entry.run === undefined) return false;
     const isPlaced = entry.stores.includes(store) || (entry.addresses.length > 0 && this.identifying.has(store));

@@ -1,7 +1,8 @@
 import type { Act } from '../../../model/act.js';
 import { type Actor, isRun } from '../../../model/actor.js';
 import { type Event, leavesTrace } from '../../../model/event.js';
-import { toIso } from '../../../model/time.js';
+import { MINUTE_MS, toIso } from '../../../model/time.js';
+import { isWithin } from '../../archive/query/window.js';
 import { type ActEffect, StoreTree } from '../store-tree.js';
 import { type Sighting, shownBy } from '../trace/provenance-graph.js';
 import { isStanding, type TrackedTrace } from '../tracked-trace.js';
@@ -9,7 +10,7 @@ import type { BlindSpots } from './blind-spots.js';
 import { type Gap, NEVER } from './gap.js';
 import type { IncidentBits, IncidentSet } from './incident-set.js';
 import type { LogCoverage } from './log-coverage.js';
-import type { Roster } from './roster.js';
+import { lifetimeOf, type Roster } from './roster.js';
 
 /** Other traces than tainted ones only help to follow moves, so they may take up no more than `spare`. */
 const LIMITS = { traces: 600_000, spare: 100_000, cursors: 1_000_000 };
@@ -62,7 +63,7 @@ export class Taint {
   );
   /** For each folder, how many of its traces each actor has been shown. */
   private readonly cursors = new WeakMap<object, Map<string, number>>();
-  private readonly firstGaps = new Map<string, { revision: number; gap?: Gap }>();
+  private readonly firstGaps = new Map<string, { revision: number; minute: number; gap?: Gap }>();
   /** The latest exposed actors at each address. */
   private readonly exposedAt = new Map<string, string[]>();
   private readonly lastRemovals = new Map<string, number>();
@@ -87,6 +88,8 @@ export class Taint {
     }
     if (event.outcome === 'ok' && event.time >= this.context.incidents.since) this.doubtUnexplained(act, effect);
     for (const trace of effect.left) this.mark(trace);
+    // Runs behind one address are one actor, so what they pass to each other shows as no pick-up at all.
+    if (this.exposed.has(actor.id) || this.doubted.has(actor.id)) this.context.blindSpots.takeSuspect(act);
     if (event.op === 'delete' || effect.left.length > 0) this.lastRemovals.set(event.store, event.time);
   }
 
@@ -132,11 +135,9 @@ export class Taint {
   ): void {
     if (from >= among.length || this.marks.size === 0) return;
     const { actor, event } = act;
-    let isPickup = false;
     for (const trace of shownBy({ actor, event, sequence, how, among, from, to: among.length })) {
       const mark = this.marks.get(trace);
       if (!mark) continue;
-      isPickup = true;
       if ('doubt' in mark) {
         this.doubt(act, 'through', `what ${trace.actor.id} left, and that is not known to be clean: ${mark.doubt.why}`);
         continue;
@@ -153,7 +154,6 @@ export class Taint {
       if (!taint.pickup || closenessOf(link) > closenessOf(taint.pickup)) taint.pickup = link;
       taint[how === 'read' ? 'readAt' : 'listedAt'] ??= event.time;
     }
-    if (isPickup) this.context.blindSpots.takePickup(act);
   }
 
   /** Doubts a look that may have found what an incident left while the logs had a gap. */
@@ -170,7 +170,6 @@ export class Taint {
     if (lost)
       this.doubt(act, 'through', `what ${lost.trace.author.id} left in a time whose records are no longer kept.`);
     else if (isUnexplained) this.doubt(act, 'unexplained', "an incident's folder, whose writes are not all on record.");
-    if (lost || isUnexplained) blindSpots.takePickup(act);
   }
 
   private doubt({ actor, event: { store, time, path } }: Act, kind: Gap['kind'], what: string): void {
@@ -234,7 +233,7 @@ export class Taint {
   private doubtAbout(actor: Actor, event: Event): Gap | undefined {
     const { incidents, roster } = this.context;
     if (event.time < incidents.since) return undefined;
-    const gap = this.firstGapOf(actor);
+    const gap = this.firstGapOf(actor, Math.floor(event.time / MINUTE_MS));
     if (gap && gap.from <= event.time) return gap;
     const doubted = this.doubted.get(actor.id);
     // Only the first reason is passed on, or the sentence would grow with each handoff.
@@ -242,22 +241,23 @@ export class Taint {
     const sharers = isRun(actor) ? [] : (this.exposedAt.get(actor.address ?? '') ?? []);
     const sharer = sharers
       .flatMap((id) => roster.entries.get(id) ?? [])
-      .find((entry) => roster.mayHaveSent(entry, actor, event));
+      .find((entry) => isWithin(lifetimeOf(entry), event.time) && roster.mayBe(entry, { actor, event }));
     const why = `It may be ${sharer?.id}, which was exposed.`;
     return sharer && { kind: 'unattributed', from: event.time, to: event.time, why };
   }
 
   /** The first gap in which a member of the fleet may have picked something up. */
-  private firstGapOf({ id }: Actor): Gap | undefined {
+  private firstGapOf({ id }: Actor, minute: number): Gap | undefined {
     const { incidents, roster, blindSpots } = this.context;
     const entry = roster.entries.get(id);
     if (!entry?.isOfFleet) return undefined;
     const known = this.firstGaps.get(id);
     // Without the feed's word on its life, each request of the run makes that longer.
-    if (known?.revision === blindSpots.revision && (known.gap || entry.start !== undefined)) return known.gap;
+    const isSameLife = entry.start !== undefined || known?.minute === minute;
+    if (known?.revision === blindSpots.revision && isSameLife) return known.gap;
     const gaps = blindSpots.of(entry).filter(({ kind, to }) => kind !== 'behind' && to >= incidents.since);
     const [gap] = gaps.sort((a, b) => Number(a.from > b.from) - Number(a.from < b.from));
-    this.firstGaps.set(id, { revision: blindSpots.revision, gap });
+    this.firstGaps.set(id, { revision: blindSpots.revision, minute, gap });
     return gap;
   }
 }

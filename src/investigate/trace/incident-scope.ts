@@ -61,7 +61,8 @@ export class IncidentScope {
     this.failedFolders = new Set(
       others.filter(({ outcome }) => outcome !== 'ok').map((each) => folderKey(each.store, each.path)),
     );
-    this.isWithinClaims = decisive.every(({ kind }) => kind !== 'claims') && decisive.some((each) => !isAboutActors(each));
+    this.isWithinClaims =
+      decisive.every(({ kind }) => kind !== 'claims') && decisive.some((each) => !isAboutActors(each));
     this.since = parseIso(incident.since);
     this.named = new Set(incident.actors);
     this.culprits = new Set(

@@ -28,7 +28,11 @@ export class LogHealthRecorder {
       const before = await table.get(LOG_HEALTH);
       const status = await this.backend.status();
       const next = nextLogHealth(before, { status, config: this.config(), now, isSettled });
-      const activity = JSON.stringify([status.control.records, next.stores.map(({ readUntil: _, ...rest }) => rest)]);
+      const activity = JSON.stringify([
+        status.control.records,
+        next.feedProblem,
+        next.stores.map(({ readUntil: _, ...rest }) => rest),
+      ]);
       if (activity !== this.activity) [this.activity, this.activeAt] = [activity, now];
       const isDue = now - this.activeAt < ACTIVE_MS || Math.abs(now - (before?.checkedAt ?? 0)) >= IDLE_SAVE_MS;
       if (isDue || isSettled) await table.put(next);
