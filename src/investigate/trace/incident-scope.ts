@@ -54,6 +54,7 @@ export class IncidentScope {
     this.cited = new Set(writes.map((each) => eventKey({ ...each, time: parseIso(each.time) })));
     this.citedFolders = new Set(writes.map((each) => folderKey(each.store, each.to ?? each.path)));
     this.citedAuthors = new Set(writes.map(({ actor }) => actor));
+    const decisive = decisiveOf(findings);
     const others = decisive.flatMap(({ evidence }) =>
       evidence.filter((each) => !wroteSomething(each) && each.op !== 'delete'),
     );
