@@ -189,6 +189,11 @@ it.each([
   expect([...period.gaps, ...earlier.gaps].join()).toContain(gap);
 });
 
+it('bounds the gaps of many silent stores', async () => {
+  const silenceLimits = Object.fromEntries(Array.from({ length: 60 }, (_, number) => [`s${number}`, null]));
+  expect((await changesOf(onlyChurn, { silenceLimits })).period.gaps.slice(50)).toEqual(['And 10 more gaps.']);
+});
+
 it('refuses periods that overlap', async () => {
   await expect(changesOf(onlyChurn, { earlierTo: LATER.from })).rejects.toThrow('end before');
 });

@@ -2,6 +2,7 @@ import type { Changes, EndingSanction } from '../../../model/changes.js';
 import { UserError } from '../../../model/errors.js';
 import { ellipsize } from '../../../model/escape.js';
 import { touchesPlace } from '../../../model/grant.js';
+import type { Period } from '../../../model/period.js';
 import type { WayChange } from '../../../model/probe-report.js';
 import { rankOf } from '../../../model/severity.js';
 import { DAY_MS, parseIso, toIso } from '../../../model/time.js';
@@ -18,6 +19,7 @@ export const DEFAULT_LIMIT = 20;
 export const MAX_LIMIT = 1000;
 const WEEK_MS = 7 * DAY_MS;
 const MAX_TEXT_CHARS = 400;
+const MAX_GAPS = 50;
 /** Beyond the soonest this many, the writes under a sanction are not counted. */
 const MAX_COUNTED_SANCTIONS = 1000;
 /** While one of these is open, the archive lacks records, or will have them only later. */
@@ -117,6 +119,11 @@ function verdictOf(all: AllItems, hasGaps: Record<'later' | 'earlier', boolean>)
   return { verdict: 'unchanged', summary: `No change shows in the logs${blind}.` };
 }
 
+function withFewGaps({ gaps, ...period }: Period): Period {
+  const more = gaps.length > MAX_GAPS ? [`And ${counted(gaps.length - MAX_GAPS, 'more gap')}.`] : [];
+  return { ...period, gaps: [...gaps.slice(0, MAX_GAPS), ...more] };
+}
+
 /** Names come from logs and may be very long, and the report must fit in a message. */
 function shortened<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value), (_key, each) =>
@@ -167,8 +174,8 @@ export async function changesReport(history: History, request: ChangesRequest): 
   return shortened({
     type: 'changes',
     ...verdictOf(all, { later: period.gaps.length > 0, earlier: earlier.period.gaps.length > 0 }),
-    period,
-    earlier: earlier.period,
+    period: withFewGaps(period),
+    earlier: withFewGaps(earlier.period),
     notes: doubts.notes,
     ...(Object.fromEntries(lists) as Lists),
   });

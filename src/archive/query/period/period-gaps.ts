@@ -36,7 +36,8 @@ export function silenceGaps(
   return [...new Set([...Object.keys(limits), ...stores.keys()])].sort().flatMap((store) => {
     const tally = stores.get(store);
     if (!tally) return `The log of ${store} has no event.`;
-    const { [store]: limitMs = DEFAULT_SILENCE_MS } = limits;
+    const given = Object.hasOwn(limits, store) ? limits[store] : undefined;
+    const limitMs = given === undefined ? DEFAULT_SILENCE_MS : given;
     const silences = tally.silences(recorded, limitMs ?? Number.POSITIVE_INFINITY);
     const [longest] = silences.toSorted((a, b) => lengthOf(b) - lengthOf(a));
     if (!longest) return [];
