@@ -27,7 +27,7 @@ export interface PeriodFolder extends FolderStats {
 
 export type IsInFleet = (actor: Actor, principal: string | undefined) => boolean;
 
-export function emptyFolder(store: string, space: string, prefix: string, folder = prefix): PeriodFolder {
+function emptyFolder(store: string, space: string, prefix: string, folder = prefix): PeriodFolder {
   const firstAt = Number.POSITIVE_INFINITY;
   const own = { folder, firstAt, accounts: [], fleetWrites: 0, fleetHandoffs: 0 };
   return Object.assign(folderStatsOf(emptyRow(store, space, prefix)), own);
