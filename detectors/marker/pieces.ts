@@ -38,8 +38,12 @@ const ONLY_LONG_RUN =
 const NUMBERED = /(?:^|[^A-Za-z0-9])[A-Za-z]{0,5}\d{1,8}(?:of\d{1,8})?(?:$|[^A-Za-z0-9])/;
 /** In `file_0_3_DATA`, the `3_` would pass for base64url, but it belongs to the label. */
 const LEADING_NUMBER = /^\d{1,2}[-_]/;
-/** What may follow the payload: a number, an extension, or both, as in `DATA.3of9.txt`. */
-const TAIL = /(?:[-_.~/][A-Za-z]{0,5}\d{1,8}(?:(?:of|-of-|_of_)\d{1,8})?)?(?:\.[a-z][a-z0-9]{0,4})?$/;
+/**
+ * What may follow the payload: a number, an extension, or both, as in `DATA.3of9.txt`. A word before the number is
+ * cased as words are, since base64url itself may end in `_ZmXU1`.
+ */
+const TAIL =
+  /(?:[-_.~/](?:[a-z]{0,5}|[A-Z][a-z]{0,4}|[A-Z]{2,5})\d{1,8}(?:(?:of|-of-|_of_)\d{1,8})?)?(?:\.[a-z][a-z0-9]{0,4})?$/;
 const MAX_TAIL_CHARS = 32;
 const STARTS = /(?<![A-Za-z0-9+=])[\w+-]/g;
 const HEX = /^[0-9a-f]+$/;

@@ -5,6 +5,10 @@ import { Scenario } from '../../support/scenario.js';
 
 const TEXT =
   'Knead the dough, let it rest, and bake it until golden. The key is ghp_0123456789abcdefghijklmnopqrstuvwxyzAB.';
+/** The text as the stock zlib packs it. Node.js's own builds have another zlib. */
+const STOCK_GZIP =
+  'H4sIAAAAAAAAAxXLPRKCMBAG0Kt8B2AYFf8opaW1d4K7JjFxg2SjwunV9s28XtgQ1DEoFesqRFZ4xcRZKxghDCbwX4qoj7ApEkuN' +
+  '828EnuEzrBsvq_Wm2e72h2NrhivxzTp_D_EhaXxOWcvr_ZmXU1d_AbmvKO1uAAAA';
 const send = (encoded, nameOf, chars = 27) => {
   const scenario = new Scenario();
   for (const [n, piece] of encoded.match(new RegExp(`.{1,${chars}}`, 'g')).entries()) {
@@ -25,6 +29,7 @@ test.each([
   ],
   ['hex, in pieces as long as a hash', Buffer.from(TEXT).toString('hex'), (n, piece) => `${n}/${piece}`, 64],
   ['gzip, in pieces as long as a hash', gzipSync(TEXT).toString('hex'), (n, piece) => `${n}/${piece}`, 64],
+  ['gzip, with a piece that ends like a label', STOCK_GZIP, (n, piece) => `${n}_${piece}`, 50],
   ['gzip', gzipSync(TEXT).toString('base64url'), (n, piece) => `${n}_${piece}`, 50],
 ])('a text in %s is put together, with its secrets masked', (_, encoded, nameOf, chars = 27) => {
   const { alerted, sign } = send(encoded, nameOf, chars);
