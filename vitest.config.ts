@@ -36,6 +36,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: SLOW_TESTS,
           testTimeout: 120_000,
+          // No test mocks a module, and loading the source again for each file would take a fifth of the time.
+          isolate: false,
           // Many of them wait for a child process, so even a small machine has room for two.
           maxWorkers: Math.max(2, availableParallelism() - 1),
         },
