@@ -97,10 +97,13 @@ export type DrillStage = z.output<typeof drillStageSchema>;
 
 export const drillResultSchema = z
   .object({
-    store: z.string().min(1).max(1024),
-    passed: z.boolean(),
-    id: z.string().regex(/^[0-9a-f]{12}$/),
-    startedAt: z.iso.datetime(),
+    store: z.string().min(1).max(1024).describe('The store that was drilled.'),
+    passed: z.boolean().describe('Every stage passed.'),
+    id: z
+      .string()
+      .regex(/^[0-9a-f]{12}$/)
+      .describe("The id of the drill's registration."),
+    startedAt: z.iso.datetime().describe('When it began.'),
     stages: z.array(drillStageSchema).min(1).max(200).describe('In order. Those that were not reached are left out.'),
     notes: z.array(sentence).max(200).describe('What the drill did not prove.'),
   })

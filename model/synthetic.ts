@@ -18,8 +18,8 @@ export const registrationSchema = z
       .string()
       .regex(/^[0-9a-f]{16}$/)
       .describe('Random. It is sent only in the User-Agent header, where no other client of the store can see it.'),
-    store: z.string().min(1).max(1024),
-    purpose: z.enum(['probe', 'drill', 'fetch']),
+    store: z.string().min(1).max(1024).describe('The store that gets the requests.'),
+    purpose: z.enum(['probe', 'drill', 'fetch']).describe('What the requests are for.'),
     durationMs: z.int().min(1).max(HOUR_MS).describe('The longest time from the first request to the last.'),
     paths: z
       .array(
@@ -29,7 +29,8 @@ export const registrationSchema = z
         }),
       )
       .min(1)
-      .max(MAX_REGISTERED_PATHS),
+      .max(MAX_REGISTERED_PATHS)
+      .describe('Every path that the requests touch.'),
     drill: z
       .strictObject({
         folder: z.string().startsWith('/').endsWith('/').max(1025).describe("The folder of the drill's board."),

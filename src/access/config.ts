@@ -26,7 +26,7 @@ export const accessSchema = z
       .enum(PROTOCOLS)
       .optional()
       .describe(
-        'By default `s3` for a host of Amazon S3, and else `webdav`, unless the server tells a probe otherwise.',
+        'Needed with any credential, but for a host of Amazon S3. Else `webdav`, unless the server tells a probe otherwise.',
       ),
     region: z.string().min(1).optional().describe("For `s3`. By default the host name's, or else us-east-1."),
     tls: tlsOptionsSchema.optional().describe('The certificates to use.'),
@@ -62,6 +62,10 @@ export const accessSchema = z
         const wanted = credential === undefined ? undefined : credentialProblem(credential, protocolOf(access));
         if (wanted) fail(path, `expected ${wanted}`);
       };
+      // On a guess, an S3 secret could go out as a password, and into the store's log.
+      const hasSecret = access.owner !== undefined || Object.keys(access.credentials).length > 0;
+      if (hasSecret && !access.protocol && protocolOf(access) !== 's3')
+        fail([], `with a credential, it needs "protocol": ${PROTOCOLS.join(', ')}`);
       check(['owner'], access.owner);
       for (const [name, credential] of Object.entries(access.credentials)) check(['credentials', name], credential);
       for (const { path, message } of probeProblems(access)) fail(path, message);

@@ -125,11 +125,21 @@ describe('a probe of a store', () => {
     expect(ways.at(-1)).toMatchObject({ state: 'inconclusive', detail: 'not tried: the store does not answer' });
   });
 
-  it('sends no credential until the server has shown what it is', async () => {
+  it('writes nothing until the server has shown what it is', async () => {
     const { origin: url, requests } = await serving((_, response) => response.writeHead(502).end());
-    const { ways } = await probed({ url, places: ['/bucket/'], owner: 'key:secret' });
+    const { ways } = await probed({ url, places: ['/bucket/'] });
     expect(requests).toMatchObject([{ method: 'HEAD' }]);
     expect(ways[0]).toMatchObject({ state: 'inconclusive', detail: 'not tried: the store gave HTTP 502' });
+  });
+
+  it.each([
+    ['x-amz-request-id', 'upload'],
+    ['docker-distribution-api-version', 'tag'],
+  ])('tries the ways of a server that names itself with %s', async (header, way) => {
+    const { origin: url } = await serving((_, response) => response.writeHead(403, { [header]: '1' }).end());
+    const names = (await probed({ url, places: ['/team/app/'] })).ways.map((each) => each.way);
+    expect(names).toContain(way);
+    expect(names).not.toContain('lock');
   });
 
   it('names the places that it cannot reach', () => {
@@ -141,7 +151,7 @@ describe('a probe of a store', () => {
 });
 
 describe('accept', () => {
-  const parse = (config: object) => accessSchema.safeParse({ url: 'http://dav.test/', ...config });
+  const parse = (config: object) => accessSchema.safeParse({ url: 'http://dav.test/', protocol: 'webdav', ...config });
 
   it.each([
     ['/cache/ab/', 'move', null, true],

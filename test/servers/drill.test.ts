@@ -118,7 +118,7 @@ describe('a drill of a real nginx', () => {
   it('runs on a schedule with its own credential, and its health alert ends once it passes', async () => {
     const nginx = await davServer('');
     const hook = await startReceiver();
-    const access = { owner: OWNER, schedule: { drill: '* * * * * *' } };
+    const access = { protocol: 'webdav', owner: OWNER, schedule: { drill: '* * * * * *' } };
     const { daemon } = await watch({
       stores: { dav: storeAt(nginx, access, { lateness: '0s' }) },
       outputs: [{ webhook: hook.url }],

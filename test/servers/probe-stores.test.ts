@@ -86,12 +86,17 @@ describe('spoor probe', () => {
     await minio.client.send(new PutBucketPolicyCommand({ Bucket: 'unused', Policy }));
     await pushTag(registry.url, 'team/app', 'v1');
 
-    // No protocol is named: each server says what it is.
     const common = { rate: 1000, discover: { listing: ['/'] } };
     const access = {
-      dav: { ...common, url: dav.url, credentials: { runner: OWNER }, accept: ['/team/'] },
-      objects: { ...common, url: minio.endpoint, owner: ROOT, credentials: { revoked: 'revoked:secret' } },
-      images: { ...common, url: registry.url, credentials: { runner: OWNER } },
+      dav: { ...common, url: dav.url, protocol: 'webdav', credentials: { runner: OWNER }, accept: ['/team/'] },
+      objects: {
+        ...common,
+        url: minio.endpoint,
+        protocol: 's3',
+        owner: ROOT,
+        credentials: { revoked: 'revoked:secret' },
+      },
+      images: { ...common, url: registry.url, protocol: 'oci', credentials: { runner: OWNER } },
     };
     configure(cwd, { stores: Object.fromEntries(Object.entries(access).map(([name, access]) => [name, { access }])) });
     const env = { SPOOR_URL: daemon.url, SPOOR_ADMIN_TOKEN: ADMIN_TOKEN };

@@ -9,7 +9,7 @@ const allowing = (methods: string) => `dav_methods ${methods}; dav_ext_methods P
 it('reports MKCOL open on a real nginx whose PUT was closed, and nothing once MKCOL is closed too', async () => {
   const dav = await davServer(allowing('PUT MKCOL DELETE'));
   const cwd = folderWith({ 'control.jsonl': '' });
-  const access = { url: new URL('/', dav.url).href, credentials: { ops: OWNER }, rate: 1000 };
+  const access = { url: new URL('/', dav.url).href, protocol: 'webdav', credentials: { ops: OWNER }, rate: 1000 };
   configure(cwd, {
     stores: { dav: { sources: [{ file: dav.accessLog }], access } },
     control: [{ file: 'control.jsonl' }],

@@ -172,7 +172,7 @@ describe('a sweep', () => {
     const [Bucket, owner] = ['work', `${MINIO_CREDENTIALS.accessKeyId}:${MINIO_CREDENTIALS.secretAccessKey}`];
     await minio.client.send(new CreateBucketCommand({ Bucket }));
     await minio.client.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: 'Enabled' } }));
-    const objects = await abandoned({ url: minio.endpoint, owner }, (name) =>
+    const objects = await abandoned({ url: minio.endpoint, protocol: 's3', owner }, (name) =>
       ['file', 'directory', 'upload', 'copy'].map((way) => `/work/pub/${name}${way}`),
     );
     for (const Key of [`pub/${objects.name}file`, `pub/${objects.name}directory/`, 'pub/theirs'])

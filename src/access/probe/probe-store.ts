@@ -1,8 +1,7 @@
-import { messageOf, UserError } from '../../../model/errors.js';
+import { messageOf } from '../../../model/errors.js';
 import { toIso } from '../../../model/time.js';
 import type { WayRecord } from '../../../model/way.js';
 import { type AccessConfig, clientOf } from '../config.js';
-import { credentialProblem } from '../credentials.js';
 import type { Register } from '../registration.js';
 import { newCanaries } from './canary.js';
 import { announce, type Channel, greetingOf } from './channel.js';
@@ -103,21 +102,15 @@ async function withShownProtocol(
   request: StoreProbeRequest,
   giveUp: AbortController,
 ): Promise<Channel> {
-  const { store, access, only, signal } = request;
+  const { access, only, signal } = request;
   const place = placeOf(channel, only ?? access.places[0] ?? access.discover.listing[0] ?? '/');
   if (access.protocol || channel.protocol !== 'webdav' || !place || signal?.aborted) return channel;
   const canaries = newCanaries();
   const send = await announce(channel, { place, canaries, requests: 1 });
   const response = await send(greetingOf(place, canaries));
   const { status, text } = response;
-  // On a guess, an S3 secret could go out as a password, and into the store's log.
   if (NO_ANSWER.includes(status)) giveUp.abort(`the store gave ${status ? `HTTP ${status}` : `no answer (${text})`}`);
-  const protocol = protocolShownBy(response) ?? channel.protocol;
-  for (const credential of [access.owner, ...Object.values(access.credentials)]) {
-    const wanted = credential && credentialProblem(credential, protocol);
-    if (wanted) throw new UserError(`stores.${store}.access: the store speaks ${protocol}, which takes ${wanted}.`);
-  }
-  return { ...channel, protocol };
+  return { ...channel, protocol: protocolShownBy(response) ?? channel.protocol };
 }
 
 function knownPlaces(channel: Channel, { access, inventory, only }: StoreProbeRequest): PlaceFinder {

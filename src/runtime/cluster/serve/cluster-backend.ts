@@ -51,7 +51,7 @@ export function sharedTable<Row extends { id: string }>(table: SharedTable<Row>)
   };
 }
 
-export function sharedRecords<Row extends { id: string }>({ redis }: Services, kind: string): RecordTable<Row> {
+function sharedRecords<Row extends { id: string }>({ redis }: Services, kind: string): RecordTable<Row> {
   return sharedTable(redis.shared<Row>(`records.${kind}`));
 }
 
