@@ -61,7 +61,9 @@ describe('triage from the command line', () => {
     await say('tokens revoke night-shift');
     expect((await run('incidents', token)).stderr).toContain('HTTP 401');
     const actions = ['token.create', 'assign', 'benign', 'benign', 'token.revoke'];
-    expect(jsonLines(await say('audit --json')).map(({ action }) => action)).toEqual(actions.toReversed());
+    const audited = jsonLines(await say('audit --json')).map(({ action }) => action);
+    // The sanction is a control record, so the journal has no action for it.
+    expect(audited.toReversed()).toEqual(actions.toSpliced(-1, 0, 'sanction'));
     expect(await say('audit')).toContain('made the token night-shift: it has the right triage');
     const journal = await journalOf(folder);
     expect(journal.flatMap(({ action }) => action ?? [])).toEqual(actions);
