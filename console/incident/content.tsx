@@ -43,7 +43,17 @@ function Note({ entry, span }: { entry: Entry; span: UrlQuery }): VNode {
         Left by <ActorLink id={actor} span={span} /> at <Time at={writtenAt} zone /> ·{' '}
         {remarks.filter(Boolean).join(' · ')} · <span title={sha256}>SHA-256 {sha256.slice(0, 12)}</span>
       </p>
-      {text && <pre dir="ltr">{text}</pre>}
+      {/* The console escapes a line break in any text, so each line is an element. */}
+      {text && (
+        <pre dir="ltr">
+          {text
+            .trimEnd()
+            .split('\n')
+            .map((line, index) => (
+              <span key={index}>{line}</span>
+            ))}
+        </pre>
+      )}
     </li>
   );
 }
