@@ -129,8 +129,10 @@ describe('spoor exposure', SLOW, () => {
   it('exits with 1 if a named client is exposed, 0 if clean and 3 if unknown, with or without the daemon', async () => {
     const { folder, daemon, id } = await daemonWithBoard();
     const env = { SPOOR_URL: daemon.url, SPOOR_ADMIN_TOKEN: ADMIN_TOKEN };
+    // The store `other` has never logged anything, which would leave every client unknown.
+    const flags = ['--json', '--wait', '2m', '--store', 'dav'];
     const ask = async (args: string[], options: object) => {
-      const { status, stdout } = await spoor(['exposure', '--json', '--wait', '2m', ...args], options);
+      const { status, stdout } = await spoor(['exposure', ...flags, ...args], options);
       return [status, jsonLines(stdout)];
     };
     const [exposed, clean] = await Promise.all([
