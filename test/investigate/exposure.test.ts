@@ -229,6 +229,14 @@ describe('a run is unknown, and never clean,', () => {
     expect((await ask(scenario)).verdicts(4, 5, 7)).toEqual(['unattributed', 'unattributed', false]);
   });
 
+  it('if a client with its address and account picks something up after its end', async () => {
+    const scenario = board().control({ type: 'run.start', run: 'run-4', addresses: [client(4)], principals: ['svc'] });
+    end(scenario.act(4, 'read', '/packages/a.tgz'), 4)
+      .wait(600)
+      .act(4, 'read', NOTE, { principal: 'svc' });
+    expect((await ask(scenario)).verdicts(4)).toEqual(['unattributed']);
+  });
+
   it('as a group, while the control feed is failing', async () => {
     const health = { ...soundLogs(['dav']), feedProblem: 'The control feed is silent.' };
     const scenario = end(twoJobs(), 1, 2, 3);

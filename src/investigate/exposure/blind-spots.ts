@@ -1,5 +1,5 @@
 import type { Act } from '../../../model/act.js';
-import { isRun } from '../../../model/actor.js';
+import { isRun, namesOf } from '../../../model/actor.js';
 import { keyOf } from '../../../model/state.js';
 import { MINUTE_MS } from '../../../model/time.js';
 import { overlaps } from '../../archive/formats/time-window.js';
@@ -88,7 +88,9 @@ export class BlindSpots {
   of(entry: RosterEntry): Gap[] {
     const gaps = [...this.gaps, ...this.growing.values()].filter((gap) => concerns(gap, entry));
     const life = lifetimeOf(entry);
-    const stretch = this.unattributed.find((each) => overlaps(each, life) && this.roster.mayBe(entry, each));
+    const stretch = this.unattributed.find((each) =>
+      overlaps(each, life) ? this.roster.mayBe(entry, each) : each.from > life.to && outlivesEnd(entry, each),
+    );
     if (!stretch) return gaps;
     const { actor, event, from, to } = stretch;
     const why = `The client ${actor.id} may have been this run, and is not clean (${event.source}:${event.line}).`;
@@ -100,6 +102,12 @@ export class BlindSpots {
     if (entry.firstAt !== undefined || overlaps(lifetimeOf(entry), this.coverage.span)) return [];
     return [gapAtAllTimes('unseen', 'No log has a request from the time of this run, neither its own nor any other.')];
   }
+}
+
+/** A run may go on after the feed has ended it. The logs then show a client with its address and its account. */
+function outlivesEnd({ run, addresses, principals }: RosterEntry, { actor, event }: Request): boolean {
+  const isAtAddress = run !== undefined && addresses.includes(actor.address ?? '');
+  return isAtAddress && namesOf(event.principal).some((name) => principals.includes(name));
 }
 
 function concerns(gap: Gap, entry: RosterEntry): boolean {
