@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { HOUR_MS } from './time.js';
 
-export const MAX_REGISTERED_PATHS = 1000;
+const MAX_REGISTERED_PATHS = 1000;
 
 /** A registration's id stands in the names of the entries that it makes, such as `spoor-canary-ID-file`. */
 const ID_IN_NAME = /spoor-[a-z]+-([0-9a-f]{12})/;
