@@ -9,9 +9,9 @@ export interface Grant extends Caller {
   hash: string;
 }
 
-/** The audit trail uses these names for spoor itself, for its config, and for the tokens given to it there. */
+/** The audit trail uses these names for spoor itself, and for the tokens of the environment and the config. */
 export function isReservedName(name: string): boolean {
-  return [SYSTEM_AUTHOR, 'admin', 'control', 'config'].includes(name.toLowerCase());
+  return [SYSTEM_AUTHOR, 'admin', 'control'].includes(name.toLowerCase());
 }
 
 export function newToken(): string {
