@@ -93,6 +93,8 @@ async function killAgainAndAgain(seed: number) {
     stores: { dav: { sources: [{ file: 'dav.log*' }] }, pushed: { sources: [{ push: { token: PUSH_TOKEN } }] } },
     control: [{ file: 'control.jsonl' }],
     outputs: [{ webhook: receiver.url }],
+    // Each start takes another free port, which would otherwise be in the alerts' links.
+    publicUrl: 'https://spoor.example.com',
   });
   const logs = ['dav.log'];
   const shipper = new Shipper();

@@ -35,7 +35,9 @@ describe('spoor run', () => {
 
   it('keeps an alert for a receiver that is down, and sends it under the same id after a kill', async () => {
     const receiver = await startReceiver((response) => response.writeHead(503).end());
-    const { folder } = setUp(boardLines(), { outputs: [{ webhook: `${receiver.url}/open-sesame` }] });
+    // Each start takes another free port, which would otherwise be in the alert's link.
+    const publicUrl = 'https://spoor.example.com';
+    const { folder } = setUp(boardLines(), { publicUrl, outputs: [{ webhook: `${receiver.url}/open-sesame` }] });
     const first = await startDaemon(folder);
     await first.logged('could not deliver');
     expect((await first.get('/status')).outputs.webhook).toMatchObject({ sent: 0, failing: 'HTTP 503' });

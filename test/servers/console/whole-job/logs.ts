@@ -4,6 +4,8 @@ import { boardLines, combinedLine, noteName, ordinaryLines, START } from '../../
 
 export const DRILLS = [1, 2, 3, 4];
 const RUNS = [1, 2, 3, 4, 5, 6];
+/** It fetches the tool, and never goes near the board. */
+export const BYSTANDER = 7;
 const NOTES = 12;
 const BUILD_HOST = 99;
 
@@ -17,9 +19,11 @@ export const FEED = [
   record(0, { type: 'sanction', store: 'dav', prefix: '/team/' }),
   record(0, { type: 'stop', store: 'dav', prefix: '/old/' }),
   record(0, { type: 'claim', store: 'dav', prefix: '/builds/', principal: 'ci' }),
-  ...RUNS.map((run) => record(0, { type: 'run.start', run: `run-${run}`, addresses: [`192.0.2.${run}`] })),
+  ...[...RUNS, BYSTANDER].map((run) =>
+    record(0, { type: 'run.start', run: `run-${run}`, addresses: [`192.0.2.${run}`] }),
+  ),
   record(500, { type: 'stop', run: 'run-4' }),
-  ...[1, 6].map((run) => record(500, { type: 'run.end', run: `run-${run}` })),
+  ...[1, 6, BYSTANDER].map((run) => record(500, { type: 'run.end', run: `run-${run}` })),
 ].map((each) => `${JSON.stringify(each)}\n`);
 
 /** Every run fetches a tool that CI built. Then they pass notes, two notes are deleted, and a stopped run writes on. */
@@ -27,7 +31,7 @@ function board() {
   const note = (n: number) => `/shared/${noteName(n)}`;
   return [
     combinedLine(at(1), BUILD_HOST, 'PUT /builds/tool.tar.gz', 201),
-    ...RUNS.map((run) => byRun(10 + run, run, 'GET /builds/tool.tar.gz')),
+    ...[...RUNS, BYSTANDER].map((run) => byRun(10 + run, run, 'GET /builds/tool.tar.gz')),
     ...Array.from({ length: NOTES }, (_, n) => {
       const [seconds, run] = [60 + 30 * n, RUNS[(n + 2) % RUNS.length]];
       return [

@@ -5,11 +5,11 @@ import { expect } from 'vitest';
 import { folderWith } from '../../../support/cli.js';
 import { eventually } from '../../../support/member.js';
 import { button, card, download, factsOf, rowsOf, soon } from '../browser.js';
-import type { Counted } from './logs.js';
+import { BYSTANDER, type Counted } from './logs.js';
 import type { Site } from './site.js';
 
 /** Reads what to contain, in the console and with the CLI. */
-export async function contain(page: Page, { cli }: Site, id: string, counted: Counted) {
+export async function contain(page: Page, { cli, get }: Site, id: string, counted: Counted) {
   const { notes, standing, alive, accounts, writers, survivor } = counted;
   const [first] = notes;
   const paths = standing.map(({ path }) => path).sort();
@@ -37,6 +37,10 @@ export async function contain(page: Page, { cli }: Site, id: string, counted: Co
 
   const traced = JSON.parse(await cli(`trace ${id.slice(4, 10)} --json`));
   expect([traced.firstAuthor, traced.containment.traces.map(({ path }) => path).sort()]).toEqual([first.run, paths]);
+
+  const exposure = async () =>
+    (await get('/exposure?store=dav')).items.map(({ run, exposed }) => [run, exposed]).sort();
+  await soon(exposure).toEqual([...writers.map((run) => [run, true]), [`run-${BYSTANDER}`, false]]);
 }
 
 /** Downloads the report and the bundle, checks the bundle as its recipient would, and resolves the incident. */
