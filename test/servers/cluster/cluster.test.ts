@@ -60,23 +60,24 @@ describe("a cluster's console", { timeout: 600_000 }, () => {
 describe('a cluster comes to the same findings, incidents and alerts as a scan', { timeout: 600_000 }, () => {
   it('with a board that returns on a store in another partition', async () => {
     const { server, receiver, expectSameAsScan } = await startCluster(1);
+    const returned = await eventually(() => receiver.of('incident.returned')[0]);
+
     // The server has no state of its own: its child processes read what the workers put in the bucket.
+    const { id, actors, places } = await server.get(`/incidents/${returned.body.data.id}`);
     await vi.waitFor(
       async () => {
-        const { items } = await server.get('/incidents');
-        const { id, actors, places } = items.find(({ alertedAt, mergedInto }) => alertedAt && !mergedInto);
         const events = await server.get(`/events?incident=${id}&limit=5`);
         expect(events.items).toHaveLength(5);
         expect(places.map(({ store }) => store)).toContain(events.items[0].store);
-        expect((await server.get(`/incidents/${id}/timeline`)).traces.length).toBeGreaterThan(0);
+        const timeline = await server.get(`/incidents/${id}/timeline`);
+        expect([timeline.source, timeline.traces.length > 0]).toEqual(['history', true]);
         expect(await server.get(`/actors/${encodeURIComponent(actors[0])}`)).toMatchObject({ id: actors[0] });
       },
-      { timeout: 240_000, interval: 500 },
+      { timeout: 90_000, interval: 2000 },
     );
     const children = readFileSync(`/proc/${server.child.pid}/task/${server.child.pid}/children`, 'utf8');
     expect(children.trim()).not.toBe('');
     await expectSameAsScan(server);
-    expect(receiver.of('incident.returned')).not.toEqual([]);
     expect(receiver.of('health.rebuilt')).toEqual([]);
   });
 
