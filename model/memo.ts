@@ -1,5 +1,5 @@
 import { detached } from './detached.js';
-import { hashText } from './hash.js';
+import { type Hash, hashText } from './hash.js';
 import { HashKeyMap } from './hash-key-map.js';
 
 /**
@@ -20,23 +20,37 @@ export function memo<Result>(max: number, compute: (text: string) => Result): (t
   };
 }
 
-/** Random, so that nobody who writes a log can make two pairs collide. */
-const SALT = Math.floor(Math.random() * 2 ** 53);
+/** Random, so that nobody who writes a log can make two keys of a `HashCache` collide. */
+export const SALT: Hash = Math.floor(Math.random() * 2 ** 53);
 
-/** `memo` for two texts. The key is only their hash, because comparing the texts would double the cost. */
+/**
+ * Results by the hash of their texts, begun with `SALT`. Comparing the texts too would double the cost. It is emptied
+ * once it holds `max`.
+ */
+export class HashCache<Result> {
+  private known = new HashKeyMap<Result>();
+
+  constructor(private readonly max: number) {}
+
+  get(hash: Hash): Result | undefined {
+    return this.known.get(hash);
+  }
+
+  keep(hash: Hash, result: Result): Result {
+    if (this.known.size >= this.max) this.known = new HashKeyMap();
+    this.known.set(hash, result);
+    return result;
+  }
+}
+
+/** `memo` for two texts. */
 export function pairMemo<Result>(
   max: number,
   compute: (first: string, second: string) => Result,
 ): (first: string, second: string) => Result {
-  let known = new HashKeyMap<Result>();
+  const cache = new HashCache<Result>(max);
   return (first, second) => {
     const hash = hashText(second, hashText(first, SALT));
-    let result = known.get(hash);
-    if (result === undefined) {
-      if (known.size >= max) known = new HashKeyMap();
-      result = compute(detached(first), detached(second));
-      known.set(hash, result);
-    }
-    return result;
+    return cache.get(hash) ?? cache.keep(hash, compute(detached(first), detached(second)));
   };
 }

@@ -4,6 +4,7 @@ import { type Event, leavesTrace } from '../../../model/event.js';
 import { type Hash, placeHash } from '../../../model/hash.js';
 import { isOpaque, isWordy, readName } from '../../../model/name.js';
 import { asEntry, asFolder, nameOf } from '../../../model/path.js';
+import type { Site } from '../../../model/site.js';
 import type { Table, Tables } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
 import { EventAct } from './event-act.js';
@@ -14,8 +15,9 @@ import { UnexplainedReads } from './late/unexplained-reads.js';
 import { LedgerOperations } from './ledger/operations.js';
 import type { Moment } from './ledger/past-versions.js';
 import { newTrace } from './ledger/trace-row.js';
-import { type EventSite, folderAbove, transferOf } from './places.js';
+import { folderAbove, transferOf } from './places.js';
 import { RecentPickups } from './recent-pickups.js';
+import { siteAt } from './sites.js';
 import type { FolderCounts } from './stats/folder-stats.js';
 
 const MAX_NAMED_SPACES = 100_000;
@@ -44,9 +46,9 @@ export class ActBuilder {
     this.namedSpaces.setAgeRule({ isRenewedByReads: true });
   }
 
-  actOf(event: Event, { space, folder }: EventSite, now: number): Act {
-    const act = this.begin(event, space, folder);
-    const { actor } = act;
+  actOf(event: Event, site: Site, now: number): Act {
+    const act = this.begin(event, site);
+    const { actor, space, folder } = act;
     if (leavesTrace(event.op)) act.looked = this.pickups.near(event, space, actor, folder);
     if (event.outcome !== 'ok') return act;
 
@@ -105,14 +107,15 @@ export class ActBuilder {
     const isSanctioned = this.control.isSanctioned(actor, event);
     this.namedSpaces.set(key, 1);
     const entry = { path: asEntry(space), text: nameOf(space), name: readName(nameOf(space)) };
-    const act = new EventAct(event, actor, above, above, above, false, isSanctioned, entry);
+    const act = new EventAct(event, actor, siteAt(event.store, above, above), above, false, isSanctioned, entry);
     act.left = newTrace(actor, event.time, above, false);
     return act;
   }
 
   /** The act by which a copy, or a move to another space, reads everything in its source folder. */
   contentsReadOf(source: Event, space: string): Act {
-    const act = this.begin(source, space, space === '/' ? space : folderAbove(asFolder(source.path), space));
+    const folder = space === '/' ? space : folderAbove(asFolder(source.path), space);
+    const act = this.begin(source, siteAt(source.store, space, folder));
     this.addHandoffs(act, this.operations.findContents(source, space, act.actor));
     return act;
   }
@@ -180,13 +183,14 @@ export class ActBuilder {
   }
 
   private revise({ event, actor, folder, via }: PastAct, space: string): EventAct {
-    return Object.assign(this.begin(event, space, folder, actor), { via, isRevised: true });
+    return Object.assign(this.begin(event, siteAt(event.store, space, folder), actor), { via, isRevised: true });
   }
 
-  private begin(event: Event, space: string, folder: string, actor = this.control.identify(event, space)): EventAct {
+  private begin(event: Event, site: Site, actor = this.control.identify(event, site.space)): EventAct {
+    const { space, folder } = site;
     const suspect = this.findings.suspectSurface(event, space, folder);
     const isSanctioned = this.control.isSanctioned(actor, event);
-    return new EventAct(event, actor, space, folder, suspect ?? folder, suspect !== undefined, isSanctioned);
+    return new EventAct(event, actor, site, suspect ?? folder, suspect !== undefined, isSanctioned);
   }
 
   private write(act: EventAct, now: number, moment: Moment | undefined): void {

@@ -1,11 +1,17 @@
 import type { Act, ClaimState, Entry, Handoff, Pickup, Trace } from '../../../model/act.js';
 import type { Actor } from '../../../model/actor.js';
 import type { Event, Op } from '../../../model/event.js';
+import { type Hash, hashText, shortHash } from '../../../model/hash.js';
+import type { Site } from '../../../model/site.js';
 import { chosenEntryOf } from './places.js';
+import { siteAt } from './sites.js';
 
 const NO_HANDOFFS: readonly Handoff[] = [];
 
+/** Its keys are behind getters, so that a copy with another actor or folder does not take them along. */
 export class EventAct implements Act {
+  readonly space: string;
+  readonly folder: string;
   left?: Trace;
   replaced?: Trace;
   looked?: Pickup;
@@ -14,17 +20,37 @@ export class EventAct implements Act {
   isRevised?: boolean;
   claim: ClaimState = 'unknown';
   handoffs: readonly Handoff[] = NO_HANDOFFS;
+  readonly #site: Site;
+  #actorKey: Hash | undefined;
+  #actorHash: number | undefined;
 
   constructor(
     readonly event: Event,
     readonly actor: Actor,
-    readonly space: string,
-    readonly folder: string,
+    site: Site,
     readonly surface: string,
     readonly isSuspect: boolean,
     readonly isSanctioned: boolean,
     private read?: Entry,
-  ) {}
+  ) {
+    this.space = site.space;
+    this.folder = site.folder;
+    this.#site = site;
+  }
+
+  get site(): Site {
+    return this.#site;
+  }
+
+  get actorKey(): Hash {
+    this.#actorKey ??= hashText(this.actor.id, this.#site.spaceKey);
+    return this.#actorKey;
+  }
+
+  get actorHash(): number {
+    this.#actorHash ??= shortHash(this.actor.id);
+    return this.#actorHash;
+  }
 
   get entry(): Entry {
     this.read ??= chosenEntryOf(this.event, this.folder);
@@ -72,5 +98,6 @@ export function savedActOf(act: Act): SavedAct {
 
 export function actFrom(saved: SavedAct): Act {
   const { event, actor, space, folder, surface, isSuspect, isSanctioned } = saved;
-  return Object.assign(new EventAct(event, actor, space, folder, surface, isSuspect, isSanctioned), saved);
+  const site = siteAt(event.store, space, folder);
+  return Object.assign(new EventAct(event, actor, site, surface, isSuspect, isSanctioned), saved);
 }

@@ -15,7 +15,8 @@ import { actFrom, type SavedAct, savedActOf } from './event-act.js';
 import { ShardFindings } from './findings/open-findings.js';
 import { DelayLine } from './late/delay-line.js';
 import type { LogOrder } from './late/log-order.js';
-import { impliedReadOf, otherSpaceOf, siteOf, spaceOf, transferOf } from './places.js';
+import { impliedReadOf, otherSpaceOf, spaceOf, transferOf } from './places.js';
+import { siteOf } from './sites.js';
 import { FolderCounts } from './stats/folder-stats.js';
 import { StoreCounts } from './stats/store-stats.js';
 

@@ -1,6 +1,6 @@
 import type { Entry } from '../../../model/act.js';
 import { type Event, leavesTrace, targetOf } from '../../../model/event.js';
-import { memo, pairMemo } from '../../../model/memo.js';
+import { memo } from '../../../model/memo.js';
 import { readFolderName, readName, SENTENCE_LENGTH } from '../../../model/name.js';
 import { asEntry, asFolder, covers, nameOf, parentOf, segmentsOf } from '../../../model/path.js';
 import { DAY_MS } from '../../../model/time.js';
@@ -125,24 +125,6 @@ export function folderAbove(container: string, space: string): string {
 
 export function folderOf(event: Event, space: string): string {
   return folderAbove(containerOf(event), space);
-}
-
-/** Where an event happens. */
-export interface EventSite {
-  space: string;
-  folder: string;
-}
-
-/** Returns one shared string for each name, which keeps the many rows that hold it small and fast to compare. */
-const intern = memo(MAX_REMEMBERED, (name) => name);
-
-const siteIn = pairMemo(MAX_REMEMBERED, (given, container): EventSite => {
-  const space = given || topFolderOf(container);
-  return { space: intern(space), folder: intern(folderAbove(container, space)) };
-});
-
-export function siteOf(event: Event): EventSite {
-  return siteIn(event.space ?? '', containerOf(event));
 }
 
 export function chosenEntryOf(event: Event, folder: string): Entry {
