@@ -2,14 +2,18 @@ import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { UNRECORDED_VERSION } from '../../model/detectors-version.js';
 import { OPS, OUTCOMES } from '../../model/event.js';
 import { DiskBlobStore } from '../../src/adapters/blob-stores/disk.js';
+import { MemoryBlobStore } from '../../src/adapters/blob-stores/memory.js';
 import { buildBlocks, decodeBlocks, encodeBlocks, unpackEntries } from '../../src/archive/formats/block.js';
+import { decodeEntries, encodeEntries } from '../../src/archive/formats/entries.js';
 import { parseListing, segmentOf } from '../../src/archive/formats/file-names.js';
 import { compress, encodeFrame } from '../../src/archive/formats/frame.js';
 import { decodeSnapshot, encodeSnapshot } from '../../src/archive/formats/snapshot.js';
 import { openSlice } from '../../src/archive/query/open-history.js';
 import { JournalReader } from '../../src/archive/read/journal-reader.js';
+import { compact, putSegment } from '../../src/archive/write/compact.js';
 import { entriesIn } from '../support/archive.js';
 import { range, tick } from './archive-suite.js';
 
@@ -41,9 +45,18 @@ const entry = fc.oneof(
   ),
 );
 
+/** An entry whose line holds the path of its event, as most do. */
+const entryWithPath = fc.tuple(event, text, text, text).map(([one, before, name, after]) => ({
+  kind: 'events',
+  events: [{ ...one, path: `/${name}` }],
+  latenessMs: 0,
+  logged: `${before}/${name}${after}`,
+}));
+
 describe('a block', () => {
   it('gives back any entries, under a name that can be read again', async () => {
-    const roundTrip = fc.asyncProperty(fc.array(entry, { minLength: 1, maxLength: 12 }), async (entries) => {
+    const some = fc.array(fc.oneof(entry, entryWithPath), { minLength: 1, maxLength: 12 });
+    const roundTrip = fc.asyncProperty(some, async (entries) => {
       const blocks = await buildBlocks(entries, 7);
       const [block] = decodeBlocks(encodeBlocks(blocks));
       expect(unpackEntries(block, { withLogged: true })).toEqual(entries);
@@ -51,6 +64,13 @@ describe('a block', () => {
       expect(parseListing([segment]).segments).toEqual([segment]);
     });
     await fc.assert(roundTrip, { seed: 1, numRuns: 150 });
+  });
+
+  it('holds a path once, though both the event and its line have it', () => {
+    const events = [{ time: 1, store: 'dav', op: 'read', path: '/a/b', outcome: 'ok', source: 'log', line: 1 }];
+    const { json, logged } = encodeEntries([{ kind: 'events', events, latenessMs: 0, logged: 'GET /a/b 200' }]);
+    expect([json.split('/a/b').length - 1, logged]).toEqual([1, 'GET  200']);
+    expect(decodeEntries(json)).toEqual([{ kind: 'events', events, latenessMs: 0 }]);
   });
 
   it('indexes each store by its own times, and leaves out a time that is none', async () => {
@@ -71,9 +91,9 @@ describe('a block', () => {
 
   it('from a newer spoor is named as such', async () => {
     const bytes = encodeBlocks(await buildBlocks([tick(1)], 0));
-    bytes.writeUInt32BE(2, 8);
+    bytes.writeUInt32BE(3, 8);
     bytes.writeUInt32BE(crc32(bytes.subarray(8)), 4);
-    expect([...decodeBlocks(bytes)]).toEqual([{ damage: expect.stringContaining('newer spoor (format 2)') }]);
+    expect([...decodeBlocks(bytes)]).toEqual([{ damage: expect.stringContaining('newer spoor (format 3)') }]);
   });
 
   it('with a right checksum over a wrong content is refused', async () => {
@@ -137,6 +157,16 @@ describe('the samples of format 1', () => {
         expect.objectContaining({ time: Date.parse('2026-03-04T10:00:01Z'), op: 'mkdir', address: '192.0.2.10' }),
       ],
     });
+  });
+
+  it('are merged with blocks of format 2, and keep their lines', async () => {
+    const [samples, blobs] = [new DiskBlobStore(SAMPLES), new MemoryBlobStore()];
+    const { segments } = parseListing(await samples.list('engine'));
+    for (const { name } of segments) await blobs.put('engine', name, await samples.read('engine', name));
+    const old = await entriesIn(samples);
+    const later = await putSegment(blobs, 'engine', await buildBlocks(old, old.length, undefined, UNRECORDED_VERSION));
+    expect(await compact(blobs, 'engine', [...segments, later])).toHaveLength(1);
+    expect(await entriesIn(blobs)).toEqual([...old, ...old]);
   });
 
   it('give their state, through a step of changes', async () => {

@@ -1,10 +1,13 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { z } from 'zod';
 import { DETECTORS_VERSION, UNRECORDED_VERSION } from '../../../model/detectors-version.js';
 import { type ArchivedEntry, decodeEntries, encodeEntries } from './entries.js';
-import { compress, type Damage, decodeFrames, decompress, encodeFrame } from './frame.js';
+import { compressSync, type Damage, decodeFrames, decompress, encodeFrame } from './frame.js';
 
 const MAGIC = 'SPJB';
-/** A block is decoded without yielding to the event loop, so it must be small. */
+/** Format 1 never cuts a path out of a line, so each of its blocks is also one of format 2. */
+const FORMAT = 2;
+/** A block is encoded and decoded without yielding to the event loop, so it must be small. */
 const MAX_ENTRIES = 4096;
 const MAX_CHARS = 4 * 2 ** 20;
 /** The limit of a Date. A later time is in no window, and would not fit in a file name. */
@@ -21,7 +24,7 @@ const headerSchema = z.object({
   cursor: z.string().optional(),
   /** The version of the detectors that judged its entries. */
   detectorsVersion: z.int().min(1).default(UNRECORDED_VERSION),
-  /** The length of the body's second part, which holds the original log lines. */
+  /** The length of the body's second part, which holds the remainders of the logged lines. */
   loggedBytes: z.int().min(0),
 });
 type BlockHeader = z.output<typeof headerSchema>;
@@ -78,8 +81,9 @@ export async function buildBlocks(
   const blocks: Block[] = [];
   let next = first;
   for (const portion of splitForBlocks(entries)) {
+    if (blocks.length > 0) await yieldToEventLoop();
     const { json, logged } = encodeEntries(portion);
-    const [body, lines] = await Promise.all([compress(json), compress(logged)]);
+    const [body, lines] = [compressSync(json), compressSync(logged)];
     const header: BlockHeader = {
       first: next,
       count: portion.length,
@@ -104,9 +108,9 @@ export function unpackEntries({ header, body }: Block, { from = 0, withLogged = 
 }
 
 export function encodeBlocks(blocks: readonly Block[]): Buffer {
-  return Buffer.concat(blocks.map((block) => encodeFrame(MAGIC, block)));
+  return Buffer.concat(blocks.map((block) => encodeFrame(MAGIC, block, FORMAT)));
 }
 
 export function decodeBlocks(bytes: Buffer): Generator<Block | Damage> {
-  return decodeFrames(MAGIC, bytes, ({ header, body }) => ({ header: headerSchema.parse(header), body }));
+  return decodeFrames(MAGIC, bytes, ({ header, body }) => ({ header: headerSchema.parse(header), body }), FORMAT);
 }

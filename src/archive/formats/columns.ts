@@ -2,12 +2,16 @@ import { z } from 'zod';
 
 const MAX_ROWS = 2 ** 20;
 
-export type Cell = string | number | boolean | undefined;
+type Cell = string | number | boolean | undefined;
 
 /** `plain` stores every value, `repeated` uses dictionary encoding, and `rising` uses delta encoding. */
 type ColumnEncoding = 'plain' | 'repeated' | 'rising';
 
-export type TableLayout = Record<string, readonly [ColumnEncoding, 'string' | 'number' | 'boolean']>;
+/** Each column has a function that reads its cell, which takes a fraction of the time of a look-up by its name. */
+export type TableLayout<Row, Name extends string = string> = Record<
+  Name,
+  readonly [ColumnEncoding, 'string' | 'number' | 'boolean', (row: Row) => Cell]
+>;
 
 // z.array(z.number()) would copy the array, which costs more than parsing the JSON.
 const numbers = z.custom<number[]>((value) => Array.isArray(value) && value.every(Number.isSafeInteger));
@@ -24,33 +28,34 @@ export const tableSchema = z.object({
   columns: z.record(z.string(), columnSchema),
 });
 export type EncodedTable = z.output<typeof tableSchema>;
-type Columns<Row> = { [Field in keyof Row]-?: Row[Field][] };
+type Columns<Layout extends TableLayout<never>> = { [Name in keyof Layout]: ReturnType<Layout[Name][2]>[] };
 
-export function encodeTable<Row extends object>(rows: readonly Row[], layout: TableLayout): EncodedTable {
+/** A column in which no row has a value is left out. A value that all rows share is stored once. */
+export function encodeTable<Row>(rows: readonly Row[], layout: TableLayout<Row>): EncodedTable {
   const columns: Record<string, EncodedColumn> = {};
-  for (const [field, [encoding]] of Object.entries(layout)) {
-    const cells = rows.map((row) => row[field as keyof Row] as Cell);
-    const column = encodeColumn(cells, encoding);
-    if (column) columns[field] = column;
+  for (const [name, [encoding, , cellOf]] of rows.length > 0 ? Object.entries(layout) : []) {
+    const first = cellOf(rows[0] as Row);
+    if (rows.some((row) => cellOf(row) !== first)) columns[name] = encodeColumn(rows.map(cellOf), encoding);
+    else if (first !== undefined) columns[name] = { values: [first] };
   }
   return { rows: rows.length, columns };
 }
 
-export function decodeTable<Row>({ rows, columns }: EncodedTable, layout: TableLayout): Columns<Row> {
-  const decoded = Object.entries(layout).map(([field, [, type]]) => [field, decodeColumn(columns[field], rows, type)]);
+export function decodeTable<Layout extends TableLayout<never>>(
+  { rows, columns }: EncodedTable,
+  layout: Layout,
+): Columns<Layout> {
+  const decoded = Object.entries(layout).map(([name, [, type]]) => [name, decodeColumn(columns[name], rows, type)]);
   return Object.fromEntries(decoded);
 }
 
-/** Returns undefined if no row has a value. A value that all rows share is stored once. */
-function encodeColumn(cells: readonly Cell[], encoding: ColumnEncoding): EncodedColumn | undefined {
-  const [first] = cells;
-  if (cells.every((cell) => cell === first)) return first === undefined ? undefined : { values: [first] };
+function encodeColumn(cells: Cell[], encoding: ColumnEncoding): EncodedColumn {
   if (encoding === 'repeated') return encodeDictionary(cells);
   if (encoding === 'rising' && cells.every(Number.isSafeInteger)) {
     const rising = cells as number[];
     return { steps: rising.map((cell, row) => (row === 0 ? cell : cell - (rising[row - 1] as number))) };
   }
-  return { values: cells as Cell[] };
+  return { values: cells };
 }
 
 function encodeDictionary(cells: readonly Cell[]): EncodedColumn {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Event } from '../../../model/event.js';
 import type { EventsEntry, JournalEntry } from '../../../model/journal.js';
-import { type Cell, decodeTable, type EncodedTable, encodeTable, type TableLayout, tableSchema } from './columns.js';
+import { decodeTable, type EncodedTable, encodeTable, type TableLayout, tableSchema } from './columns.js';
 
 /** For each shard, the number of its last entry that the correlate stage has a report of. Stored as `marks`. */
 export const shardPositionsSchema = z.record(z.string(), z.int());
@@ -11,44 +11,59 @@ export type ShardPositions = z.output<typeof shardPositionsSchema>;
 export type ArchivedEntry = JournalEntry & { marks?: ShardPositions };
 
 const EVENT_LAYOUT = {
-  time: ['rising', 'number'],
-  store: ['repeated', 'string'],
-  principal: ['repeated', 'string'],
-  timeUnsure: ['repeated', 'boolean'],
-  unverified: ['repeated', 'boolean'],
-  credential: ['repeated', 'string'],
-  temporary: ['repeated', 'boolean'],
-  credentialTime: ['repeated', 'string'],
-  session: ['repeated', 'string'],
-  run: ['repeated', 'string'],
-  runUnverified: ['repeated', 'boolean'],
-  address: ['repeated', 'string'],
-  op: ['repeated', 'string'],
-  path: ['plain', 'string'],
-  to: ['plain', 'string'],
-  outcome: ['repeated', 'string'],
-  bytes: ['plain', 'number'],
-  pullThrough: ['repeated', 'boolean'],
-  space: ['repeated', 'string'],
-  agent: ['repeated', 'string'],
-  referer: ['repeated', 'string'],
-  text: ['plain', 'string'],
-  sharedId: ['plain', 'string'],
-  source: ['repeated', 'string'],
-  line: ['rising', 'number'],
-} as const satisfies TableLayout & Record<keyof Event, unknown>;
+  time: ['rising', 'number', (event) => event.time],
+  store: ['repeated', 'string', (event) => event.store],
+  principal: ['repeated', 'string', (event) => event.principal],
+  timeUnsure: ['repeated', 'boolean', (event) => event.timeUnsure],
+  unverified: ['repeated', 'boolean', (event) => event.unverified],
+  credential: ['repeated', 'string', (event) => event.credential],
+  temporary: ['repeated', 'boolean', (event) => event.temporary],
+  credentialTime: ['repeated', 'string', (event) => event.credentialTime],
+  session: ['repeated', 'string', (event) => event.session],
+  run: ['repeated', 'string', (event) => event.run],
+  runUnverified: ['repeated', 'boolean', (event) => event.runUnverified],
+  address: ['repeated', 'string', (event) => event.address],
+  op: ['repeated', 'string', (event) => event.op],
+  path: ['plain', 'string', (event) => event.path],
+  to: ['plain', 'string', (event) => event.to],
+  outcome: ['repeated', 'string', (event) => event.outcome],
+  bytes: ['plain', 'number', (event) => event.bytes],
+  pullThrough: ['repeated', 'boolean', (event) => event.pullThrough],
+  space: ['repeated', 'string', (event) => event.space],
+  agent: ['repeated', 'string', (event) => event.agent],
+  referer: ['repeated', 'string', (event) => event.referer],
+  text: ['plain', 'string', (event) => event.text],
+  sharedId: ['plain', 'string', (event) => event.sharedId],
+  source: ['repeated', 'string', (event) => event.source],
+  line: ['rising', 'number', (event) => event.line],
+} as const satisfies TableLayout<Event, keyof Event>;
 
-/** One row for each entry of kind `events`. `loggedChars` is the length of its original log line. */
+/** An entry of kind `events`, with what is left of its logged line. */
+interface RecordRow {
+  entry: EventsEntry;
+  remainder: string | undefined;
+  /** Where in the line its first event's path was cut out, if it was. */
+  pathAt: number | undefined;
+}
+
+type RecordColumn =
+  Exclude<keyof EventsEntry, 'kind' | 'origin' | 'logged'> | keyof OriginFields | 'loggedChars' | 'pathAt';
+type OriginFields = { stream?: string; offset?: number; delivery?: string };
+
+const originOf = ({ entry }: RecordRow): OriginFields | undefined => entry.origin;
+
 const RECORD_LAYOUT = {
-  events: ['plain', 'number'],
-  latenessMs: ['repeated', 'number'],
-  stream: ['repeated', 'string'],
-  offset: ['rising', 'number'],
-  delivery: ['plain', 'string'],
-  loggedChars: ['plain', 'number'],
-} as const satisfies TableLayout & Record<Exclude<keyof EventsEntry, 'kind' | 'origin' | 'logged'>, unknown>;
+  events: ['plain', 'number', ({ entry }) => entry.events.length],
+  latenessMs: ['repeated', 'number', ({ entry }) => entry.latenessMs],
+  stream: ['repeated', 'string', (row) => originOf(row)?.stream],
+  offset: ['rising', 'number', (row) => originOf(row)?.offset],
+  delivery: ['plain', 'string', (row) => originOf(row)?.delivery],
+  loggedChars: ['plain', 'number', ({ remainder }) => remainder?.length],
+  pathAt: ['plain', 'number', ({ pathAt }) => pathAt],
+} as const satisfies TableLayout<RecordRow, RecordColumn>;
 
-type RecordRow = Record<keyof typeof RECORD_LAYOUT, Cell>;
+/** V8 finds a text of up to this length in linear time. */
+const MAX_CUT_CHARS = 250;
 
 const bodySchema = z.object({
   records: tableSchema,
@@ -57,32 +72,52 @@ const bodySchema = z.object({
   others: z.array(z.tuple([z.int(), z.looseObject({ kind: z.string().refine((kind) => kind !== 'events') })])),
 });
 
-function rowOf({ events, latenessMs, origin, logged }: EventsEntry): RecordRow {
-  const { stream, offset, delivery } = (origin ?? {}) as Partial<RecordRow>;
-  return { events: events.length, latenessMs, stream, offset, delivery, loggedChars: logged?.length };
+/** The path is most of what a line has that its neighbours lack. The rest compresses to a few bytes. */
+function rowOf(entry: EventsEntry): RecordRow {
+  const { logged } = entry;
+  const path = entry.events[0]?.path;
+  if (logged !== undefined && path?.startsWith('/') && path.length <= MAX_CUT_CHARS) {
+    const pathAt = logged.indexOf(path);
+    if (pathAt >= 0) return { entry, remainder: logged.slice(0, pathAt) + logged.slice(pathAt + path.length), pathAt };
+  }
+  return { entry, remainder: logged, pathAt: undefined };
 }
 
-/** Stores events by column, which is faster than objects. The log lines are kept apart, as a replay needs none. */
+function lineOf(
+  remainder: string | undefined,
+  pathAt: number | undefined,
+  first: Event | undefined,
+): string | undefined {
+  if (remainder === undefined || pathAt === undefined) return remainder;
+  if (!first) throw new Error('a line has no path');
+  return remainder.slice(0, pathAt) + first.path + remainder.slice(pathAt);
+}
+
+/**
+ * Stores events by column, which is faster than objects. `json` alone gives every event, whatever a later parser would
+ * make of its line. `logged` has what else the lines hold, and is kept apart because a replay does not need it.
+ */
 export function encodeEntries(entries: readonly ArchivedEntry[]): { json: string; logged: string } {
   const records: RecordRow[] = [];
   const events: Event[] = [];
-  const lines: string[] = [];
+  const remainders: string[] = [];
   const others: [number, ArchivedEntry][] = [];
   for (const entry of entries) {
     if (entry.kind !== 'events') {
       others.push([records.length + others.length, entry]);
       continue;
     }
-    records.push(rowOf(entry));
+    const row = rowOf(entry);
+    records.push(row);
     for (const event of entry.events) events.push(event);
-    if (entry.logged !== undefined) lines.push(entry.logged);
+    if (row.remainder !== undefined) remainders.push(row.remainder);
   }
   const body = { records: encodeTable(records, RECORD_LAYOUT), events: encodeTable(events, EVENT_LAYOUT), others };
-  return { json: JSON.stringify(body), logged: lines.join('\n') };
+  return { json: JSON.stringify(body), logged: remainders.join('\n') };
 }
 
 function decodeEvents(table: EncodedTable): Event[] {
-  const at = decodeTable<Event>(table, EVENT_LAYOUT);
+  const at = decodeTable(table, EVENT_LAYOUT);
   const events: Event[] = [];
   for (let row = 0; row < table.rows; row++) {
     // One literal instead of a loop, so that V8 gives every event the same shape.
@@ -125,7 +160,7 @@ function decodeEvents(table: EncodedTable): Event[] {
 export function decodeEntries(json: string, logged?: string): ArchivedEntry[] {
   const body = bodySchema.parse(JSON.parse(json));
   const events = decodeEvents(body.events);
-  const at = decodeTable<RecordRow>(body.records, RECORD_LAYOUT);
+  const at = decodeTable(body.records, RECORD_LAYOUT);
   const others = new Map(body.others as unknown as [number, ArchivedEntry][]);
   const entries: ArchivedEntry[] = [];
   for (let row = 0, event = 0, char = 0; entries.length < body.records.rows + others.size; ) {
@@ -134,16 +169,17 @@ export function decodeEntries(json: string, logged?: string): ArchivedEntry[] {
       entries.push(other);
       continue;
     }
-    const [count, chars] = [at.events[row] as number, at.loggedChars[row] as number | undefined];
-    const [stream, delivery] = [at.stream[row] as string | undefined, at.delivery[row] as string | undefined];
+    const [count, chars] = [at.events[row] as number, at.loggedChars[row]];
+    const [stream, delivery] = [at.stream[row], at.delivery[row]];
     if (!(count >= 0 && event + count <= events.length)) throw new Error('an entry has no events');
     const own = stream === undefined ? undefined : { stream, offset: at.offset[row] as number };
+    const remainder = chars === undefined ? undefined : logged?.slice(char, char + chars);
     entries.push({
       kind: 'events',
       events: events.slice(event, event + count),
       latenessMs: at.latenessMs[row] as number,
       origin: delivery === undefined ? own : { delivery },
-      logged: chars === undefined ? undefined : logged?.slice(char, char + chars),
+      logged: lineOf(remainder, at.pathAt[row], events[event]),
     });
     row++;
     event += count;

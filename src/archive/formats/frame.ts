@@ -1,14 +1,13 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 
-const FORMAT = 1;
 /** Byte offsets of the big-endian 32-bit fields that follow the magic. The checksum covers all that comes after it. */
 const OFFSETS = { checksum: 4, format: 8, headerBytes: 12, bodyBytes: 16, header: 20 } as const;
 
 /** On Node.js 20, Brotli at this level compresses logs better than deflate's fastest level, in half the time. */
 const COMPRESSION = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 256 * 1024 };
 /** Less than this is compressed synchronously, because the thread pool would cost more than the work. */
-const SMALL_BYTES = 64 * 1024;
+const SMALL_CHARS = 64 * 1024;
 /** Guards against a decompression bomb, as a file may come from a stranger's bundle. */
 const MAX_DECOMPRESSED_BYTES = 256 * 2 ** 20;
 /** Limits the search for the next intact frame, as each match of the magic costs a checksum. */
@@ -25,10 +24,13 @@ export interface Damage {
   damage: string;
 }
 
+/** Blocks the event loop, and takes half the processor time of the thread pool. */
+export function compressSync(text: string): Buffer {
+  return zlib.brotliCompressSync(text, { params: COMPRESSION.params });
+}
+
 export async function compress(text: string): Promise<Buffer> {
-  const bytes = Buffer.from(text);
-  if (bytes.length >= SMALL_BYTES) return promisify(zlib.brotliCompress)(bytes, COMPRESSION);
-  return zlib.brotliCompressSync(bytes, { params: COMPRESSION.params });
+  return text.length < SMALL_CHARS ? compressSync(text) : promisify(zlib.brotliCompress)(text, COMPRESSION);
 }
 
 function decompressionOptions({ length }: Buffer): zlib.BrotliOptions {
@@ -47,7 +49,7 @@ export function decompressAhead(bytes: Buffer): Promise<Buffer> {
   return pending;
 }
 
-export function encodeFrame(magic: string, frame: Frame): Buffer {
+export function encodeFrame(magic: string, frame: Frame, format = 1): Buffer {
   const header = Buffer.from(JSON.stringify(frame.header));
   const bytes = Buffer.concat([
     Buffer.from(magic),
@@ -55,7 +57,7 @@ export function encodeFrame(magic: string, frame: Frame): Buffer {
     header,
     frame.body,
   ]);
-  bytes.writeUInt32BE(FORMAT, OFFSETS.format);
+  bytes.writeUInt32BE(format, OFFSETS.format);
   bytes.writeUInt32BE(header.length, OFFSETS.headerBytes);
   bytes.writeUInt32BE(frame.body.length, OFFSETS.bodyBytes);
   bytes.writeUInt32BE(zlib.crc32(bytes.subarray(OFFSETS.format)), OFFSETS.checksum);
@@ -67,19 +69,21 @@ export function* decodeFrames<Item>(
   magic: string,
   bytes: Buffer,
   read: (frame: Frame) => Item,
+  newestFormat = 1,
 ): Generator<Item | Damage> {
   for (let start = 0; start < bytes.length; ) {
     const length = intactLength(magic, bytes.subarray(start));
     const end = length === undefined ? nextIntact(magic, bytes, start) : start + length;
     const place = `bytes ${start} to ${end}`;
-    yield length === undefined ? { damage: `${place} are damaged` } : decode(bytes.subarray(start, end), place, read);
+    if (length === undefined) yield { damage: `${place} are damaged` };
+    else yield decode(bytes.subarray(start, end), place, read, newestFormat);
     start = end;
   }
 }
 
-function decode<Item>(bytes: Buffer, place: string, read: (frame: Frame) => Item): Item | Damage {
+function decode<Item>(bytes: Buffer, place: string, read: (frame: Frame) => Item, newestFormat: number): Item | Damage {
   const format = bytes.readUInt32BE(OFFSETS.format);
-  if (format > FORMAT) return { damage: `${place} were written by a newer spoor (format ${format})` };
+  if (format > newestFormat) return { damage: `${place} were written by a newer spoor (format ${format})` };
   const body = OFFSETS.header + bytes.readUInt32BE(OFFSETS.headerBytes);
   try {
     return read({ header: JSON.parse(bytes.toString('utf8', OFFSETS.header, body)), body: bytes.subarray(body) });
