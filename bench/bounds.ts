@@ -29,73 +29,77 @@ export interface Flood {
 
 const words = (random: Random, count: number): string[] => random.sample(LANGUAGES.english.words, count);
 
-export const FLOODS: readonly Flood[] = [
-  {
-    name: '5 million distinct names',
-    lines: 5_000_000,
-    writer: (random) => (index, time) => {
-      const names = [
-        () => `cache/${random.hex(40)}`,
-        () => `${random.pick(PROJECTS)}/build_output_${index}_${random.hex(6)}.json`,
-        () => `${random.string('bcdfghjklmnpqrstvwxyz', 8)}/test_run_report_${index}`,
-      ];
-      return nginxLine(time, clientOf(random.int(0, 499)), `PUT /shared/${random.pick(names)()}`, 201);
-    },
+export const DISTINCT_NAMES: Flood = {
+  name: '5 million distinct names',
+  lines: 5_000_000,
+  writer: (random) => (index, time) => {
+    const names = [
+      () => `cache/${random.hex(40)}`,
+      () => `${random.pick(PROJECTS)}/build_output_${index}_${random.hex(6)}.json`,
+      () => `${random.string('bcdfghjklmnpqrstvwxyz', 8)}/test_run_report_${index}`,
+    ];
+    return nginxLine(time, clientOf(random.int(0, 499)), `PUT /shared/${random.pick(names)()}`, 201);
   },
-  {
-    name: '200,000 actors',
-    lines: 800_000,
-    writer: () => (index, time) => {
-      const actor = index >> 2;
-      const folder = `/shared/${PROJECTS[actor % PROJECTS.length]}/`;
-      const steps: [request: string, status: number][] = [
-        [`PROPFIND ${folder}`, 207],
-        [`GET ${folder}result-${Math.max(0, actor - PROJECTS.length)}.json`, 200],
-        [`GET ${folder}result-${actor}.json`, 404],
-        [`PUT ${folder}result-${actor}.json`, 201],
-      ];
-      return nginxLine(time, clientOf(actor), ...(steps[index % steps.length] as [string, number]));
-    },
+};
+
+export const MANY_ACTORS: Flood = {
+  name: '200,000 actors',
+  lines: 800_000,
+  writer: () => (index, time) => {
+    const actor = index >> 2;
+    const folder = `/shared/${PROJECTS[actor % PROJECTS.length]}/`;
+    const steps: [request: string, status: number][] = [
+      [`PROPFIND ${folder}`, 207],
+      [`GET ${folder}result-${Math.max(0, actor - PROJECTS.length)}.json`, 200],
+      [`GET ${folder}result-${actor}.json`, 404],
+      [`PUT ${folder}result-${actor}.json`, 201],
+    ];
+    return nginxLine(time, clientOf(actor), ...(steps[index % steps.length] as [string, number]));
   },
-  {
-    name: 'one object read by everyone',
-    lines: 1_000_000,
-    writer: (random, lines) => (index, time) =>
-      nginxLine(time, clientOf(random.int(0, lines / 5)), `${index === 0 ? 'PUT' : 'GET'} /shared/tools/setup.sh`, 200),
+};
+
+const ONE_OBJECT: Flood = {
+  name: 'one object read by everyone',
+  lines: 1_000_000,
+  writer: (random, lines) => (index, time) =>
+    nginxLine(time, clientOf(random.int(0, lines / 5)), `${index === 0 ? 'PUT' : 'GET'} /shared/tools/setup.sh`, 200),
+};
+
+export const PIECES: Flood = {
+  name: 'a board of 1,200 actors and a million pieces',
+  lines: 1_000_000,
+  board: '/shared/drop/',
+  writer(random) {
+    let actor = 0;
+    return (index, time) => {
+      const [text, piece] = [Math.floor(index / PIECES_PER_TEXT), index % PIECES_PER_TEXT];
+      if (piece === 0) actor = random.int(0, 1199);
+      const data = Buffer.from(words(random, 9).join(' ').slice(0, 36)).toString('base64url');
+      const request = `MKCOL /shared/drop/zzFILE_a${actor}x_${text}_${piece + 1}of${PIECES_PER_TEXT}_${data}/`;
+      return nginxLine(time, clientOf(actor), request, 201);
+    };
   },
-  {
-    name: 'a board of 1,200 actors and a million pieces',
-    lines: 1_000_000,
-    board: '/shared/drop/',
-    writer(random) {
-      let actor = 0;
-      return (index, time) => {
-        const [text, piece] = [Math.floor(index / PIECES_PER_TEXT), index % PIECES_PER_TEXT];
-        if (piece === 0) actor = random.int(0, 1199);
-        const data = Buffer.from(words(random, 9).join(' ').slice(0, 36)).toString('base64url');
-        const request = `MKCOL /shared/drop/zzFILE_a${actor}x_${text}_${piece + 1}of${PIECES_PER_TEXT}_${data}/`;
-        return nginxLine(time, clientOf(actor), request, 201);
-      };
-    },
+};
+
+const YEARS_AHEAD: Flood = {
+  name: 'timestamps years ahead',
+  lines: 200_000,
+  writer(_random, lines) {
+    const traffic = new Traffic();
+    // First one wrong time alone, and later two in a row, which a store's clock believes.
+    const wrong = [lines / 50, lines / 25, lines / 25 + 1].map(Math.floor);
+    return (index, time) => traffic.lineAt(wrong.includes(index) ? time + YEARS_MS : time);
   },
-  {
-    name: 'timestamps years ahead',
-    lines: 200_000,
-    writer(_random, lines) {
-      const traffic = new Traffic();
-      // First one wrong time alone, and later two in a row, which a store's clock believes.
-      const wrong = [lines / 50, lines / 25, lines / 25 + 1].map(Math.floor);
-      return (index, time) => traffic.lineAt(wrong.includes(index) ? time + YEARS_MS : time);
-    },
-  },
-];
+};
+
+export const FLOODS: readonly Flood[] = [DISTINCT_NAMES, MANY_ACTORS, ONE_OBJECT, PIECES, YEARS_AHEAD];
 
 /** The flood, with the notes of a small board spread evenly through it. */
-function* linesOf(flood: Flood, count: number): Iterable<string> {
+export function* linesOf(flood: Flood, count: number, start = START): Iterable<string> {
   const random = new Random(flood.name);
   const lineOf = flood.writer(random, count);
   for (let index = 0, note = 0; index < count; index++) {
-    const time = START + (1000 * index) / LINES_PER_SECOND;
+    const time = start + (1000 * index) / LINES_PER_SECOND;
     yield lineOf(index, time);
     if (index < ((note + 1) * count) / (NOTES + 1) || note === NOTES) continue;
     const [from, to] = [note % HANDLES.length, (note + HANDLES.length - 1) % HANDLES.length];

@@ -6,8 +6,8 @@ import { UserError } from '../model/errors.js';
 import { EXIT } from '../src/cli/shared/exit.js';
 import { partsIn } from './speed/parts.js';
 
-const USUAL_PARTS = ['scan', 'wordy', 'mixed', 'daemon', 'cluster', 'latency', 'help'];
-const LONG_PARTS = ['large', 'bounds', 'idle'];
+const USUAL_PARTS = ['scan', 'wordy', 'pieces', 'mixed', 'daemon', 'live', 'cluster', 'latency', 'help'];
+const LONG_PARTS = ['restart', 'large', 'bounds', 'idle'];
 
 function countOf(text: string): number {
   if (!/^[1-9]\d{3,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1000 on.');

@@ -7,8 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { UserError } from '../../model/errors.js';
 import { run, type Spoor, startSpoor, type Usage } from './processes.js';
+import { FLEET } from './traffic.js';
 
 const STORE = 'dav';
+export const WITH_FLEET = { fleet: { addresses: [FLEET] } };
 
 const SERVICES = fileURLToPath(new URL('../../../scripts/services.js', import.meta.url));
 const TOKEN = 'admin-token-of-the-benchmark';
@@ -19,24 +21,30 @@ const MAX_STALLED_MS = 600_000;
 /** The processes of one deployment, on loopback. */
 export class Deployment {
   private url = '';
+  private processes: Spoor[] = [];
 
-  private constructor(private readonly processes: Spoor[]) {}
+  private constructor(
+    private readonly cwd: string,
+    private readonly roles: string[],
+  ) {}
 
   /** With no roles it is one embedded daemon. The last role answers the API. */
   static async start(parent: string, log: string, more: object = {}, roles: string[] = []): Promise<Deployment> {
     const cwd = mkdtempSync(join(parent, 'daemon-'));
     const config = { listen: '127.0.0.1:0', stores: { [STORE]: { sources: [{ file: log }] } }, ...more };
     writeFileSync(join(cwd, 'spoor.yaml'), stringify(config));
-    const flags = roles.length > 0 ? roles.map((role) => ['--role', role, '--data-dir', role]) : [[]];
-    const env = { SPOOR_ADMIN_TOKEN: TOKEN };
-    const deployment = new Deployment(
-      flags.map((own) => startSpoor(['run', '--config', 'spoor.yaml', ...own], { cwd, env })),
-    );
-    await deployment.waitFor('start', async () => {
-      deployment.url = /"url":"(http:\/\/127\.0\.0\.1:\d+)"/.exec(deployment.processes.at(-1)?.log() ?? '')?.[1] ?? '';
-      return { isDone: deployment.url !== '' && (await fetch(`${deployment.url}/readyz`)).ok };
-    });
+    const deployment = new Deployment(cwd, roles);
+    await deployment.launch();
     return deployment;
+  }
+
+  /** Kills its processes and starts them again. Gives the time from their start until it is ready. */
+  async msToRecover(): Promise<number> {
+    for (const { child } of this.processes) child.kill('SIGKILL');
+    await Promise.allSettled(this.processes.map(({ ended }) => ended));
+    const start = performance.now();
+    await this.launch();
+    return performance.now() - start;
   }
 
   get pids(): (number | undefined)[] {
@@ -62,6 +70,17 @@ export class Deployment {
     const all = await Promise.all(this.processes.map(({ ended }) => ended));
     const total = (key: keyof Usage): number => all.reduce((sum, usage) => sum + usage[key], 0);
     return { cpuSeconds: total('cpuSeconds'), peakMiB: total('peakMiB') };
+  }
+
+  private async launch(): Promise<void> {
+    const { cwd, roles } = this;
+    const flags = roles.length > 0 ? roles.map((role) => ['--role', role, '--data-dir', role]) : [[]];
+    const env = { SPOOR_ADMIN_TOKEN: TOKEN };
+    this.processes = flags.map((own) => startSpoor(['run', '--config', 'spoor.yaml', ...own], { cwd, env }));
+    await this.waitFor('start', async () => {
+      this.url = /"url":"(http:\/\/127\.0\.0\.1:\d+)"/.exec(this.processes.at(-1)?.log() ?? '')?.[1] ?? '';
+      return { isDone: this.url !== '' && (await fetch(`${this.url}/readyz`)).ok };
+    });
   }
 
   private async waitFor(what: string, probe: () => Promise<{ isDone: boolean; progress?: number }>): Promise<void> {

@@ -4,18 +4,23 @@ import { median } from 'simple-statistics';
 import { UserError } from '../../model/errors.js';
 import { FEED_FILE } from '../../src/simulator/journal.js';
 import { simulate } from '../../src/simulator/world.js';
-import { FLOODS, HEAP_MIB, scanFlood } from '../bounds.js';
-import { Deployment, withServices } from './daemons.js';
+import { FLOODS, HEAP_MIB, linesOf, PIECES, scanFlood } from '../bounds.js';
+import { Deployment, WITH_FLEET, withServices } from './daemons.js';
 import { idleShare } from './idle.js';
 import { BOARDS, LINES_PER_SECOND, measureLatencies } from './latency.js';
+import { followLive, LIVE_LINES_PER_SECOND } from './live.js';
 import { CLI, goAccessSeconds, run, scan, type Usage } from './processes.js';
-import { type NameMix, Traffic, writeLines } from './traffic.js';
+import { measureRecoveries } from './restart.js';
+import { FLEET, type NameMix, Traffic, writeLines } from './traffic.js';
 
 const WORLDS = 4;
 const STARTS = 15;
 const LARGE_FACTOR = 10;
 /** The wordy log is shorter, to keep the whole run short. */
 const WORDY_SHARE = 0.5;
+/** The live log is too: a million lines would take over three minutes. */
+const LIVE_SHARE = 0.5;
+const FLEET_FLAGS = ['--fleet', FLEET];
 
 export type Row = [what: string, measured: string, target: string];
 
@@ -30,7 +35,7 @@ function lazily<Result>(work: () => Result): () => Result {
 
 /** `theirs` is GoAccess's CPU time on the same lines. */
 function rateOf(lines: number, cpuSeconds: number, theirs?: number): string {
-  const against = theirs === undefined ? '' : `, ${figure(theirs / cpuSeconds, 1)} times GoAccess`;
+  const against = theirs === undefined ? '' : `, ${figure(theirs / cpuSeconds, 2)} times GoAccess`;
   return `${rounded(lines / cpuSeconds)} lines a CPU-second${against}`;
 }
 
@@ -41,8 +46,8 @@ function percentile(waitsMs: number[], share: number): string {
   return ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000, 1)} s`;
 }
 
-async function scanned(file: string, lines: number): Promise<Usage> {
-  const result = await scan([file]);
+async function scanned(file: string, lines: number, flags: string[] = []): Promise<Usage> {
+  const result = await scan([...flags, file]);
   if (result.events !== lines) throw new UserError(`scan read ${figure(result.events)} of ${figure(lines)} lines`);
   return result;
 }
@@ -62,11 +67,11 @@ export function partsIn(folder: string, lines: number): Record<string, () => Pro
   }
 
   const log = lazily(() => logOf('usual', lines));
-  const usual = lazily(() => scanned(log(), lines));
+  const withoutFleet = lazily(() => scanned(log(), lines));
   const goAccess = lazily(() => goAccessSeconds(log()));
 
   async function drained(more?: object, roles?: string[]): Promise<string> {
-    const deployment = await Deployment.start(folder, log(), more, roles);
+    const deployment = await Deployment.start(folder, log(), { ...WITH_FLEET, ...more }, roles);
     await deployment.waitForEvents(lines);
     const usage = await deployment.stop();
     return `${rateOf(lines, usage.cpuSeconds, await goAccess())}; ${figure(usage.peakMiB)} MiB`;
@@ -74,20 +79,29 @@ export function partsIn(folder: string, lines: number): Record<string, () => Pro
 
   return {
     async scan() {
-      const ours = await usual();
-      const seconds = await goAccess();
+      const [ours, plain, seconds] = [await scanned(log(), lines, FLEET_FLAGS), await withoutFleet(), await goAccess()];
+      const measured = ({ cpuSeconds, peakMiB }: Usage): string =>
+        `${rateOf(lines, cpuSeconds, seconds)}; ${figure(peakMiB)} MiB`;
       return [
         ['GoAccess', seconds === undefined ? 'not installed' : rateOf(lines, seconds), ''],
-        ['`scan`', rateOf(lines, ours.cpuSeconds, seconds), '2 times; aim for 4'],
-        [`Peak memory of \`scan\`, ${figure(lines)} lines`, `${figure(ours.peakMiB)} MiB`, '300 MiB at 1 million'],
+        ['`scan`', measured(ours), '2 times; aim for 3'],
+        ['`scan`, with no fleet', measured(plain), '300 MiB at 1 million'],
       ];
     },
 
     async wordy() {
       const count = Math.ceil(lines * WORDY_SHARE);
       const file = logOf('wordy', count);
-      const ours = await scanned(file, count);
-      return [['`scan`, every name wordy', rateOf(count, ours.cpuSeconds, await goAccessSeconds(file)), '']];
+      const ours = await scanned(file, count, FLEET_FLAGS);
+      return [['`scan`, every name wordy', rateOf(count, ours.cpuSeconds, await goAccessSeconds(file)), '1 times']];
+    },
+
+    async pieces() {
+      const file = join(folder, 'pieces.log');
+      writeLines(file, linesOf(PIECES, lines));
+      const { events, cpuSeconds } = await scan([...FLEET_FLAGS, file]);
+      const what = `\`scan\`, a board of ${figure(lines)} pieces`;
+      return [[what, rateOf(events, cpuSeconds, await goAccessSeconds(file)), '1 times']];
     },
 
     async mixed() {
@@ -105,7 +119,20 @@ export function partsIn(folder: string, lines: number): Record<string, () => Pro
       return [[what, rateOf(total.events, total.cpuSeconds), '']];
     },
 
-    daemon: async () => [['Embedded daemon, with its archive', await drained(), '1 times']],
+    daemon: async () => [['Embedded daemon, with its archive', await drained(), '1 times; 400 MiB']],
+
+    async live() {
+      const [file, count] = [join(folder, 'growing.log'), Math.ceil(lines * LIVE_SHARE)];
+      const { cpuSeconds, peakMiB } = await followLive(folder, file, count);
+      const measured = `${rateOf(count, cpuSeconds, await goAccessSeconds(file))}; ${figure(peakMiB)} MiB`;
+      return [[`The same, live at ${figure(LIVE_LINES_PER_SECOND)} lines a second`, measured, '0.7 times']];
+    },
+
+    async restart() {
+      const waitsMs = await measureRecoveries(folder, lines);
+      const measured = `median ${percentile(waitsMs, 0.5)}, longest ${percentile(waitsMs, 1)}`;
+      return [[`Ready again after a kill, ${waitsMs.length} times`, measured, 'under 10 s']];
+    },
 
     async cluster() {
       const measured = await withServices(folder, (config) => drained(config, ['collect', 'detect', 'serve']));
@@ -140,7 +167,7 @@ export function partsIn(folder: string, lines: number): Record<string, () => Pro
     },
 
     async large() {
-      const small = await usual();
+      const small = await withoutFleet();
       const count = LARGE_FACTOR * lines;
       const { peakMiB, cpuSeconds } = await scanned(logOf('usual', count), count);
       const measured = `${figure(peakMiB)} MiB, in ${figure(cpuSeconds / small.cpuSeconds, 1)} times the CPU time`;

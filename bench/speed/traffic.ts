@@ -6,6 +6,9 @@ import { CREATURES, PROJECTS, TOOL_AGENTS, wordsOf } from '../../src/simulator/t
 
 export const START = Date.UTC(2026, 2, 4, 10);
 
+/** Every client of the traffic is in it, so each read of another's file is a pick-up between runs. */
+export const FLEET = '10.0.0.0/16';
+
 const CLIENTS = 500;
 const PATHS = 50_000;
 const LINES_PER_SECOND = 100;
