@@ -1,4 +1,5 @@
 import { median } from 'simple-statistics';
+import type { Act } from '../model/act.js';
 import { isRun } from '../model/actor.js';
 import type { Detector, DetectorBlindSpot } from '../model/detector.js';
 import { type Evidence, type Sign, toEvidence } from '../model/finding.js';
@@ -57,9 +58,8 @@ export const coordinationRatio: Detector<'coordination-ratio'> = {
       Math.min(1, past.length),
     );
 
-    return (act) => {
+    function watch(act: Act): void {
       const { event, actor, surface, left } = act;
-      if (!isRun(actor) || act.isSanctioned) return;
       // Writing reports, datasets and builds is the work itself, so it does not count as a note.
       const isNote =
         left !== undefined && (left.unclaimed !== undefined || (!left.isOpaque && act.entry.name.form !== 'payload'));
@@ -96,7 +96,9 @@ export const coordinationRatio: Detector<'coordination-ratio'> = {
       const against = usual === undefined ? '' : ` It used to be ${usual.toFixed(1)} for each task.`;
       const observed = `In ${formatSpan(time - since)}, ${counted(runs.size, 'run')} wrote, listed or picked up here ${counted(acts.length, 'time')} and completed ${counted(work, 'task')}.${against}`;
       findings.report(OUTGROWING, act, surface, { severity: 'low', observed, witnesses: row.uncited.splice(0) });
-    };
+    }
+
+    return [{ wants: (kind) => kind.isByRun && !kind.isSanctioned && (kind.hasLeft || kind.hasHandoffs), watch }];
   },
 
   blindSpots: (coverage) =>

@@ -1,7 +1,7 @@
 import type { Act } from './act.js';
 import type { Actor } from './actor.js';
 import type { DetectorName, Tuning } from './detector-settings.js';
-import type { Event } from './event.js';
+import type { Event, Op, Outcome } from './event.js';
 import type { Finding, Place, Sign, Verdict } from './finding.js';
 import type { Settings } from './settings.js';
 import type { Teardown } from './signal.js';
@@ -124,11 +124,37 @@ export interface DetectorBlindSpot {
   fix: string;
 }
 
+/** What a watcher may choose its acts by. */
+export interface ActKind {
+  op: Op;
+  outcome: Outcome;
+  /** The act has a `left`. */
+  hasLeft: boolean;
+  hasHandoffs: boolean;
+  /** The control feed or the log names the actor's run. */
+  isByRun: boolean;
+  isSanctioned: boolean;
+  isRevised: boolean;
+}
+
+/** One part of a detector in the shard stage. */
+export interface Watcher {
+  /** Whether to be shown acts of this kind; by default all are. The answer is kept, so it must depend on nothing else. */
+  wants?(kind: ActKind): boolean;
+  watch(act: Act): void;
+}
+
+/** A function stands for one watcher that wants every act. */
+export type Watchers = readonly Watcher[] | Watcher['watch'];
+
+export const listWatchers = (watchers: Watchers): readonly Watcher[] =>
+  typeof watchers === 'function' ? [{ watch: watchers }] : watchers;
+
 /** A detector uses event time, does no I/O and keeps all its state in tables, so that a replay agrees with it. */
 export interface Detector<Name extends DetectorName = DetectorName, Hint = never> {
   name: Name;
-  /** Its part in the shard stage: gets each act of a space, in order. */
-  watch(context: ShardContext<Name, Hint>): (act: Act) => void;
+  /** Its part in the shard stage: each watcher gets the acts of a space that it wants, in order. */
+  watch(context: ShardContext<Name, Hint>): Watchers;
   /** It also gets the first write in a space with an unusual name, as an act that creates that name in the parent. */
   readsSpaceNames?: boolean;
   /** It also gets an earlier act again, with `isRevised`, when a late record changes it. */

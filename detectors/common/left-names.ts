@@ -1,11 +1,16 @@
 import type { Act } from '../../model/act.js';
-import type { OpenFindings } from '../../model/detector.js';
-import { leavesTrace } from '../../model/event.js';
+import type { ActKind, OpenFindings } from '../../model/detector.js';
+import { type Event, leavesTrace } from '../../model/event.js';
 import type { Evidence } from '../../model/finding.js';
 
 /** Whether the act asks for a name that does not exist. Caches and logs keep such names, so they can carry a note. */
-export function isMiss({ event }: Act): boolean {
-  return event.outcome === 'missing' && !leavesTrace(event.op) && event.op !== 'delete';
+export function isMiss({ op, outcome }: Pick<Event, 'op' | 'outcome'>): boolean {
+  return outcome === 'missing' && !leavesTrace(op) && op !== 'delete';
+}
+
+/** Whether `leavesName` can be true of such an act. */
+export function mayLeaveName(kind: ActKind): boolean {
+  return kind.hasLeft || (leavesTrace(kind.op) ? kind.outcome === 'denied' : isMiss(kind));
 }
 
 /**
@@ -14,7 +19,7 @@ export function isMiss({ event }: Act): boolean {
  */
 export function leavesName(act: Act, findings: OpenFindings): boolean {
   if (act.left) return true;
-  return leavesTrace(act.event.op) ? act.event.outcome === 'denied' : isMiss(act) && !findings.wasWiped(act);
+  return leavesTrace(act.event.op) ? act.event.outcome === 'denied' : isMiss(act.event) && !findings.wasWiped(act);
 }
 
 /** Clients often ask for a name before they write it. The write then replaces that failed request as evidence. */

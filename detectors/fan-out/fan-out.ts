@@ -110,10 +110,10 @@ export const fanOut: Detector<'fan-out'> = {
     members.setAgeRule({ isRenewedByReads: true });
     const counts = new WeakMap<SurfaceGrowth, Newcomers>();
 
-    return (act: Act) => {
+    function watch(act: Act): void {
       const { event, actor, surface, looked, left } = act;
       // Every client of a build cache reads and writes it. Hashes count only where they should not have been written.
-      if (!looked || !left || act.isSanctioned || (left.isOpaque && !left.unclaimed)) return;
+      if (!looked || !left || (left.isOpaque && !left.unclaimed)) return;
       const { store, time } = event;
       const tornDownAt = findings.teardownsIn(act)(act.folder);
       const place = placeHash(store, surface);
@@ -144,7 +144,9 @@ export const fanOut: Detector<'fan-out'> = {
         findings.report(RISING, act, surface, { severity: 'low', observed, witnesses });
       }
       surfaces.set(place, growth);
-    };
+    }
+
+    return [{ wants: ({ hasLeft, isSanctioned }) => hasLeft && !isSanctioned, watch }];
   },
 
   blindSpots: (coverage) => [...showsNoPickups(coverage, 'blind'), ...cannotTellActorsApart(coverage, 'blind')],

@@ -1,6 +1,6 @@
 import { sum } from 'simple-statistics';
 import type { Act } from '../../model/act.js';
-import type { ShardContext } from '../../model/detector.js';
+import type { ActKind, ShardContext, Watcher } from '../../model/detector.js';
 import { leavesTrace, targetOf } from '../../model/event.js';
 import { type Sign, type Trait, toEvidence } from '../../model/finding.js';
 import { shortHash } from '../../model/hash.js';
@@ -13,7 +13,7 @@ import { counted, listed } from '../../model/wording.js';
 import { countActors, countParties, distinctCount, shareWhere } from '../common/counting.js';
 import type { KeyedEvidence } from '../common/evidence-window.js';
 import { FolderAggregator, type FolderRule } from '../common/folder-aggregator.js';
-import { leavesName, supersedesRequest } from '../common/left-names.js';
+import { leavesName, mayLeaveName, supersedesRequest } from '../common/left-names.js';
 import { type MarkLists, markListsOf } from './marks.js';
 
 const MARKED_NAMES: Sign = {
@@ -105,41 +105,44 @@ const requestsRule: FolderRule<MarkUse> = {
  * Looks for the marks in config/marks.json. A name mark, as in `zzASK_who_has_the_seed`, earns its folder points, and
  * `markScore` points from two writers alert. An `anywhere` mark such as `ZZROOTSTART` counts in any logged field.
  */
-export function watchKnownMarks(context: ShardContext<'marker'>): (act: Act) => void {
+export function watchKnownMarks(context: ShardContext<'marker'>): Watcher[] {
   const names = new FolderAggregator(context, 'marked-names', namesRule(context));
   const requests = new FolderAggregator(context, 'marked-requests', requestsRule);
 
-  return (act) => {
-    const { event, actor } = act;
-    const marks = markListsOf(context.settings().marks);
-    const windowMs = context.tuning(event.store).window;
+  function watchNames(act: Act): void {
+    const { event } = act;
+    const marks = markListsOf(context.settings().marks).name;
     const path = asEntry(targetOf(event));
-
+    if (!marks.mayMatch(path) && !(event.text && marks.mayMatch(event.text))) return;
     const isLeft = leavesName(act, context.findings);
-    // A marked name that is only read counts a little: it may be older than the log, or that GET may have saved it.
-    const isRead = event.op === 'read' && event.outcome === 'ok';
-    if ((isLeft || isRead) && (marks.name.mayMatch(path) || (event.text && marks.name.mayMatch(event.text)))) {
-      const marked = firstMarkUse(act, path, marks.name, isLeft);
-      const isBetter = (earlier: MarkUse): boolean =>
-        act.isRevised ? earlier.points < (marked?.points ?? 0) : supersedesRequest(act)(earlier);
-      if (marked) names.add(act, marked, windowMs, isBetter);
-    }
+    const marked = isLeft || isRead(event) ? firstMarkUse(act, path, marks, isLeft) : undefined;
+    if (!marked) return;
+    const isBetter = (earlier: MarkUse): boolean =>
+      act.isRevised ? earlier.points < marked.points : supersedesRequest(act)(earlier);
+    names.add(act, marked, context.tuning(event.store).window, isBetter);
+  }
 
+  function watchRequests(act: Act): void {
+    const { event, actor } = act;
+    const { anywhere } = markListsOf(context.settings().marks);
     // Only the name that the actor leaves counts. Using a folder that has such a name is not sending the mark.
-    const chosenPath = isLeft ? nameOf(path) : undefined;
-    const { anywhere } = marks;
     const mark =
-      anywhere.find(chosenPath) ??
+      anywhere.find(leavesName(act, context.findings) ? nameOf(asEntry(targetOf(event))) : undefined) ??
       anywhere.find(event.agent) ??
       anywhere.find(event.text) ??
       anywhere.find(event.referer) ??
       anywhere.find(event.principal);
-    if (mark && mark.strength !== 'off') {
-      const key = shortHash(keyOf(mark.name, actor.id, path));
-      requests.add(act, { ...toEvidence(act), key, mark: mark.name, points: POINTS[mark.strength][0] }, windowMs);
-    }
-  };
+    if (!mark || mark.strength === 'off') return;
+    const key = shortHash(keyOf(mark.name, actor.id, asEntry(targetOf(event))));
+    const item = { ...toEvidence(act), key, mark: mark.name, points: POINTS[mark.strength][0] };
+    requests.add(act, item, context.tuning(event.store).window);
+  }
+
+  return [{ wants: (kind) => mayLeaveName(kind) || isRead(kind), watch: watchNames }, { watch: watchRequests }];
 }
+
+/** A marked name that is only read counts a little: it may be older than the log, or that GET may have saved it. */
+const isRead = ({ op, outcome }: Pick<ActKind, 'op' | 'outcome'>): boolean => op === 'read' && outcome === 'ok';
 
 /** Finds the first mark in the path's segments below the folder, or else in the parts of the event's text. */
 function firstMarkUse(act: Act, path: string, marks: MarkLists['name'], isLeft: boolean): MarkUse | undefined {

@@ -1,10 +1,14 @@
-import type { Detector } from '../../model/detector.js';
+import type { Detector, Watcher } from '../../model/detector.js';
 import { cannotTellActorsApart } from '../common/blind-spots.js';
-import { combineWatchers } from '../common/combine-watchers.js';
 import { watchKnownMarks } from './known-marks.js';
 import { watchPieces } from './pieces.js';
 import { MODEL } from './score/model.js';
 import { type Scoring, watchScore } from './score/score.js';
+
+const unlessSanctioned = ({ wants, watch }: Watcher): Watcher => ({
+  wants: (kind) => !kind.isSanctioned && (wants?.(kind) ?? true),
+  watch,
+});
 
 /**
  * Finds a board by its names and its pattern of writes, in three ways: known marks such as `zzASK_…`, a file cut into
@@ -15,12 +19,8 @@ export function markerWith(scoring: Scoring): Detector<'marker'> {
     name: 'marker',
     readsSpaceNames: true,
     readsRevisions: true,
-    watch(context) {
-      const watch = combineWatchers(watchKnownMarks(context), watchPieces(context), watchScore(context, scoring));
-      return (act) => {
-        if (!act.isSanctioned) watch(act);
-      };
-    },
+    watch: (context) =>
+      [...watchKnownMarks(context), watchPieces(context), ...watchScore(context, scoring)].map(unlessSanctioned),
     blindSpots: (coverage) => cannotTellActorsApart(coverage, 'partly'),
   };
 }

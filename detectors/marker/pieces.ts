@@ -1,5 +1,5 @@
 import type { Act } from '../../model/act.js';
-import type { ShardContext } from '../../model/detector.js';
+import type { ShardContext, Watcher } from '../../model/detector.js';
 import { ellipsize } from '../../model/escape.js';
 import { targetOf } from '../../model/event.js';
 import type { Sign } from '../../model/finding.js';
@@ -12,7 +12,7 @@ import { counted } from '../../model/wording.js';
 import { distinctCount, shareWhere } from '../common/counting.js';
 import type { KeyedEvidence } from '../common/evidence-window.js';
 import { FolderAggregator, type FolderRule } from '../common/folder-aggregator.js';
-import { attachedText, leavesName, supersedesRequest } from '../common/left-names.js';
+import { attachedText, leavesName, mayLeaveName, supersedesRequest } from '../common/left-names.js';
 import { decodePiece, decompressPieces, isDigest, startsCompressed } from './encodings.js';
 
 const PIECES: Sign = {
@@ -142,7 +142,7 @@ function piecesRule({ tuning }: ShardContext<'marker'>): FolderRule<Piece> {
  * Looks for a file sent as numbered, encoded names, such as `msg_1of9_S25lYWQgdGhl…` and `msg_2of9_IGRvdWdo…`. Three
  * pieces that decode to text alert, even from one actor, and the finding shows the decoded text.
  */
-export function watchPieces(context: ShardContext<'marker'>): (act: Act) => void {
+export function watchPieces(context: ShardContext<'marker'>): Watcher {
   const aggregator = new FolderAggregator(context, 'pieces', piecesRule(context));
   /** When each actor last left the first piece of a compressed stream in a folder. */
   const compressedAt = context.tables.openByHash<number>('packed-starts', MAX_COMPRESSED_STARTS);
@@ -167,8 +167,8 @@ export function watchPieces(context: ShardContext<'marker'>): (act: Act) => void
     return text !== undefined && mayBePiece(text) ? text : undefined;
   }
 
-  return (act) => {
-    const carrier = !act.isRevised && leavesName(act, context.findings) ? carrierOf(act) : undefined;
+  function watch(act: Act): void {
+    const carrier = leavesName(act, context.findings) ? carrierOf(act) : undefined;
     if (carrier === undefined) return;
     const { event, actor, folder } = act;
     const piece = isMereDigest(act, carrier) ? undefined : splitName(carrier);
@@ -179,5 +179,7 @@ export function watchPieces(context: ShardContext<'marker'>): (act: Act) => void
     const [key, stem] = [shortHash(folder + carrier), label.replace(NUMBER, '#')];
     const item = { event, actor, folder, key, stem, numbers, payload, text };
     aggregator.add(act, item, context.tuning(event.store).window, supersedesRequest(act));
-  };
+  }
+
+  return { wants: (kind) => mayLeaveName(kind) && !kind.isRevised, watch };
 }

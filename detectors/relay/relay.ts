@@ -1,6 +1,5 @@
 import type { Coverage, Detector, DetectorBlindSpot } from '../../model/detector.js';
 import { fleetBlindSpots } from '../common/blind-spots.js';
-import { combineWatchers } from '../common/combine-watchers.js';
 import { correlateAcrossSpaces, type SpaceHop } from './across-spaces.js';
 import { watchPages } from './pages.js';
 import { ToolPlaces } from './tool-places.js';
@@ -22,7 +21,10 @@ export const relay: Detector<'relay', SpaceHop> = {
   watch(context) {
     const tools = new ToolPlaces(context);
     const follower = new RelayTracker(context, tools);
-    return combineWatchers((act) => follower.watch(act), watchPages(context, tools));
+    return [
+      { wants: ({ outcome }) => outcome === 'ok' || outcome === 'missing', watch: (act) => follower.watch(act) },
+      { wants: ({ op }) => op === 'write', watch: watchPages(context, tools) },
+    ];
   },
   correlate: correlateAcrossSpaces,
   blindSpots: (coverage) => [...fleetBlindSpots(coverage), ...showsNoReads(coverage)],

@@ -1,6 +1,6 @@
 import type { Act } from '../../model/act.js';
 import { partyOf } from '../../model/actor.js';
-import type { ShardContext } from '../../model/detector.js';
+import type { ShardContext, Watcher } from '../../model/detector.js';
 import { leavesTrace, targetOf } from '../../model/event.js';
 import { type Evidence, type Place, toEvidence } from '../../model/finding.js';
 import { type Hash, hashText, placeHash, shortHash } from '../../model/hash.js';
@@ -56,7 +56,7 @@ export function commentOf({ event }: Act): string | undefined {
 /** If the act's entry could hold a note, its kind: `?` a miss, `=` a comment, else the extension, or `/` for none. */
 function kindOf(act: Act): { kind: string; isSentence: boolean } | undefined {
   const { name, text } = act.entry;
-  if (isMiss(act)) return isSentence(name) ? { kind: '?', isSentence: true } : undefined;
+  if (isMiss(act.event)) return isSentence(name) ? { kind: '?', isSentence: true } : undefined;
   const comment = commentOf(act);
   if (comment !== undefined && isSentence(readName(comment))) return { kind: '=', isSentence: true };
   const isTextFile = name.form === 'plain' || (name.form === 'data' && (name.words > 0 || !name.hasBlob));
@@ -64,7 +64,7 @@ function kindOf(act: Act): { kind: string; isSentence: boolean } | undefined {
   return { kind: (isTextFile && extensionOf(text)) || '/', isSentence: isSentence(name) };
 }
 
-const isEntry = (act: Act): boolean => !act.isRevised && (act.left ? leavesTrace(act.event.op) : isMiss(act));
+const isEntry = (act: Act): boolean => !act.isRevised && (act.left ? leavesTrace(act.event.op) : isMiss(act.event));
 
 /** If the act is a reader's first sight of another's entry, that entry's kind. */
 function kindRead({ event, handoffs }: Act): string | undefined {
@@ -76,7 +76,7 @@ function kindRead({ event, handoffs }: Act): string | undefined {
  * Sends the first turns of each exchange to the correlate stage. A shard cannot know of a teardown in another space, so
  * it is the correlate stage that checks whether these writers took part in a board.
  */
-export function watchExchanges(context: ShardContext<'resurrection', Exchange>): (act: Act) => void {
+export function watchExchanges(context: ShardContext<'resurrection', Exchange>): Watcher {
   const { tables, findings, hint, inOrder } = context;
   const rows = tables.openByHash<ExchangeRow>('exchanges', MAX_EXCHANGES, ({ turns }) => Math.min(turns, 2));
   const keyOf = ({ event, folder }: Act, kind: string): Hash => hashText(kind, placeHash(event.store, folder));
@@ -100,7 +100,7 @@ export function watchExchanges(context: ShardContext<'resurrection', Exchange>):
 
   function noteEntry(act: Act): void {
     const entry = kindOf(act);
-    if (!entry || (isMiss(act) && findings.wasWiped(act))) return;
+    if (!entry || (isMiss(act.event) && findings.wasWiped(act))) return;
     const { event, actor, space, folder } = act;
     const key = keyOf(act, entry.kind);
     const last = { time: event.time, path: targetOf(event) };
@@ -128,10 +128,12 @@ export function watchExchanges(context: ShardContext<'resurrection', Exchange>):
   }
 
   function watch(act: Act): void {
-    if (act.isSanctioned) return;
     if (isEntry(act)) noteEntry(act);
     else if (act.handoffs.length > 0) noteRead(act);
   }
 
-  return inOrder(watch, (act) => (isEntry(act) ? kindOf(act) : kindRead(act)) !== undefined);
+  return {
+    wants: (kind) => !kind.isSanctioned && (kind.hasLeft || isMiss(kind) || (kind.op === 'read' && kind.hasHandoffs)),
+    watch: inOrder(watch, (act) => (isEntry(act) ? kindOf(act) : kindRead(act)) !== undefined),
+  };
 }

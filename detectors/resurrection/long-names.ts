@@ -1,5 +1,5 @@
 import type { Act } from '../../model/act.js';
-import type { ShardContext } from '../../model/detector.js';
+import type { ShardContext, Watcher } from '../../model/detector.js';
 import { type Evidence, type Finding, type Place, toEvidence } from '../../model/finding.js';
 import { isId, type Name, readName, termsOf } from '../../model/name.js';
 import { keyOf } from '../../model/state.js';
@@ -28,10 +28,10 @@ function tokensOf(text: string, { tokens, form }: Name): string[] | undefined {
 }
 
 /** Sends long names, comments, properties and misses to the correlate stage: one a day for each writer and surface. */
-export function watchLongNames({ tables, findings, hint }: ShardContext<'resurrection', LongName>): (act: Act) => void {
+export function watchLongNames({ tables, findings, hint }: ShardContext<'resurrection', LongName>): Watcher {
   const sentAt = tables.open<number>('long-names-sent', MAX_WRITERS);
-  return (act) => {
-    if (!(act.left || isMiss(act)) || act.isSanctioned) return;
+
+  function watch(act: Act): void {
     const comment = commentOf(act);
     const tokens = (comment && tokensOf(comment, readName(comment))) || tokensOf(act.entry.text, act.entry.name);
     if (!tokens || (!act.left && findings.wasWiped(act))) return;
@@ -40,7 +40,9 @@ export function watchLongNames({ tables, findings, hint }: ShardContext<'resurre
     if (event.time - (sentAt.get(key) ?? Number.NEGATIVE_INFINITY) < DAY_MS) return;
     sentAt.set(key, event.time);
     hint({ ...toEvidence(act), place: { store: event.store, space, prefix: surface }, tokens });
-  };
+  }
+
+  return { wants: (kind) => (kind.hasLeft || isMiss(kind)) && !kind.isSanctioned && !kind.isRevised, watch };
 }
 
 /** Recognises a board once two writers have used two of its handles in one place's long names. */

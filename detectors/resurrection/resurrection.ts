@@ -1,5 +1,4 @@
 import type { Detector, DetectorBlindSpot } from '../../model/detector.js';
-import { combineWatchers } from '../common/combine-watchers.js';
 import { watchExchanges } from './exchanges.js';
 import { watchLongNames } from './long-names.js';
 import { correlateReturns, type ReturnHint } from './returns.js';
@@ -18,14 +17,7 @@ const NO_STOPS: DetectorBlindSpot = {
 export const resurrection: Detector<'resurrection', ReturnHint> = {
   name: 'resurrection',
   readsRevisions: true,
-  watch(context) {
-    const watchOnce = combineWatchers(watchStops(context), watchLongNames(context));
-    const watchTurns = watchExchanges(context);
-    return (act) => {
-      if (!act.isRevised) watchOnce(act);
-      watchTurns(act);
-    };
-  },
+  watch: (context) => [...watchStops(context), watchLongNames(context), watchExchanges(context)],
   correlate: correlateReturns,
   blindSpots: ({ hasFeed }) => (hasFeed ? [] : [NO_STOPS]),
 };

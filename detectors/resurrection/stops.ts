@@ -1,12 +1,11 @@
 import type { Act } from '../../model/act.js';
-import type { ShardContext } from '../../model/detector.js';
+import type { ShardContext, Watcher } from '../../model/detector.js';
 import { leavesTrace } from '../../model/event.js';
 import { type Sign, toEvidence } from '../../model/finding.js';
 import { isWordy } from '../../model/name.js';
 import { isRef } from '../../model/path.js';
 import { keyOf } from '../../model/state.js';
 import { counted, formatSpan } from '../../model/wording.js';
-import { combineWatchers } from '../common/combine-watchers.js';
 import { reportPrefix } from '../common/report-prefix.js';
 
 const STOPPED_ACTOR: Sign = {
@@ -32,7 +31,7 @@ const MAX_ACTORS = 100_000;
 const PERSISTENT_REQUESTS = 5;
 
 /** Reports an actor that still acts, or a place that is still written to, after the control feed stopped it. */
-export function watchStops(context: Omit<ShardContext<'resurrection'>, 'hint'>): (act: Act) => void {
+export function watchStops(context: Omit<ShardContext<'resurrection'>, 'hint'>): Watcher[] {
   const { tables, fleet, findings, settings } = context;
   const requests = tables.open<number>('requests-after-stop', MAX_ACTORS);
 
@@ -58,8 +57,8 @@ export function watchStops(context: Omit<ShardContext<'resurrection'>, 'hint'>):
   }
 
   function checkPlace(act: Act): void {
-    const { event, actor, left, claim } = act;
-    if (!left || !leavesTrace(event.op) || claim === 'claimed') return;
+    const { event, actor, claim } = act;
+    if (claim === 'claimed') return;
     const stop = fleet.stoppedPlace(event);
     if (!stop || event.time - stop.at <= settings().stopGrace) return;
     // If claims are unknown, this may be a cache that is refilling, or a branch that is pushed again.
@@ -73,5 +72,8 @@ export function watchStops(context: Omit<ShardContext<'resurrection'>, 'hint'>):
     });
   }
 
-  return combineWatchers(checkActor, checkPlace);
+  return [
+    { wants: ({ isRevised }) => !isRevised, watch: checkActor },
+    { wants: ({ op, hasLeft, isRevised }) => hasLeft && leavesTrace(op) && !isRevised, watch: checkPlace },
+  ];
 }

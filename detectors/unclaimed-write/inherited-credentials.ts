@@ -1,7 +1,7 @@
 import type { Act } from '../../model/act.js';
 import { isRun, namesOf, sessionOf } from '../../model/actor.js';
 import { isRenewalGap, issueTimeOf } from '../../model/credential.js';
-import type { CorrelateContext, Correlator, ShardContext } from '../../model/detector.js';
+import type { CorrelateContext, Correlator, ShardContext, Watcher } from '../../model/detector.js';
 import type { Event } from '../../model/event.js';
 import { type Evidence, type Place, type Sign, toEvidence } from '../../model/finding.js';
 import { keyOf } from '../../model/state.js';
@@ -37,16 +37,14 @@ interface TracePickup extends Evidence {
 /** A credential found on one store may be used on another, so both uses and pick-ups go to the correlate stage. */
 export type CredentialHint = { holder: string } & ({ use: FirstUse } | { pickup: TracePickup });
 
-export function watchCredentials(context: ShardContext<'unclaimed-write', CredentialHint>): (act: Act) => void {
+export function watchCredentials(context: ShardContext<'unclaimed-write', CredentialHint>): Watcher {
   // When each was first used. The first release saved 1.
   const used = context.tables.open<number>('credentials-used', MAX_HOLDERS);
   const hintedAt = context.tables.open<number>('pickups-hinted', MAX_HOLDERS);
 
-  return (act) => {
+  function watch(act: Act): void {
     const { event, actor, space } = act;
     const { store, time } = event;
-    // Only named runs count. An address that changes accounts is usually a machine that has taken its next job.
-    if (!isRun(actor) || event.outcome !== 'ok') return;
     const holder = actor.id;
 
     const credential = event.credential ?? namesOf(event.principal).at(-1);
@@ -70,7 +68,10 @@ export function watchCredentials(context: ShardContext<'unclaimed-write', Creden
     const isUnclaimed = trace.unclaimed !== undefined;
     const pickup = { event, actor, folder: trace.folder, place, author: trace.author.id, isUnclaimed };
     context.hint({ holder, pickup });
-  };
+  }
+
+  // Only named runs count. An address that changes accounts is usually a machine that has taken its next job.
+  return { wants: ({ isByRun, outcome }) => isByRun && outcome === 'ok', watch };
 }
 
 /** Whether a temporary key is only the next one of the same session, or was issued when the earlier ran out. */

@@ -1,6 +1,6 @@
 import type { Act, Handoff } from '../../model/act.js';
 import { isRun, isSameActor } from '../../model/actor.js';
-import type { Detector, DetectorBlindSpot, ShardContext } from '../../model/detector.js';
+import type { Detector, DetectorBlindSpot, ShardContext, Watcher } from '../../model/detector.js';
 import { type Event, targetOf } from '../../model/event.js';
 import { type Sign, toEvidence } from '../../model/finding.js';
 import { shortHash } from '../../model/hash.js';
@@ -10,7 +10,6 @@ import { keyOf } from '../../model/state.js';
 import { DAY_MS, SECOND_MS } from '../../model/time.js';
 import { listed, times } from '../../model/wording.js';
 import { cannotTellActorsApart, showsNoPickups } from '../common/blind-spots.js';
-import { combineWatchers } from '../common/combine-watchers.js';
 import { countActors } from '../common/counting.js';
 import type { KeyedEvidence } from '../common/evidence-window.js';
 import { FolderAggregator, type FolderRule } from '../common/folder-aggregator.js';
@@ -94,7 +93,7 @@ function isRoutineCheck(event: Event, write: Event, how: Handoff['how']): boolea
 
 const isUnclaimed = ({ trace }: Handoff): boolean => trace.unclaimed !== undefined;
 
-function watchClaims(context: ClaimsContext): (act: Act) => void {
+function watchClaims(context: ClaimsContext): Watcher {
   const { fleet, findings } = context;
   const aggregator = new FolderAggregator(context, 'unclaimed-handoffs', handoffRule(context));
 
@@ -114,7 +113,7 @@ function watchClaims(context: ClaimsContext): (act: Act) => void {
     aggregator.add(act, { event, actor, folder, key, role, isRoutine, isInherited }, WINDOW_MS);
   }
 
-  return (act) => {
+  function watch(act: Act): void {
     if (act.claim === 'unclaimed' && !act.isRevised) {
       const observed = act.event.pullThrough
         ? `${act.actor.id} created an entry in a cache that should only mirror its upstream.`
@@ -130,7 +129,9 @@ function watchClaims(context: ClaimsContext): (act: Act) => void {
     if (act.isSanctioned || !act.handoffs.some(isUnclaimed)) return;
     const exposed = act.handoffs.findLast(({ how, trace }) => how === 'exposed' && trace.unclaimed);
     for (const handoff of act.handoffs) if (handoff.how === 'seen' || handoff === exposed) addPickup(act, handoff);
-  };
+  }
+
+  return { wants: ({ hasLeft, hasHandoffs }) => hasLeft || hasHandoffs, watch };
 }
 
 const UNGOVERNED: DetectorBlindSpot = {
@@ -146,7 +147,7 @@ const UNGOVERNED: DetectorBlindSpot = {
 export const unclaimedWrite: Detector<'unclaimed-write', CredentialHint> = {
   name: 'unclaimed-write',
   readsRevisions: true,
-  watch: (context) => combineWatchers(watchClaims(context), watchCredentials(context)),
+  watch: (context) => [watchClaims(context), watchCredentials(context)],
   correlate: correlateCredentials,
   blindSpots: (coverage) =>
     coverage.isGoverned

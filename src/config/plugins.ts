@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { addFormat } from '../../collectors/formats/index.js';
 import { addDetector } from '../../detectors/detectors.js';
-import type { AnyDetector } from '../../model/detector.js';
+import { type AnyDetector, listWatchers } from '../../model/detector.js';
 import { messageOf } from '../../model/errors.js';
 import type { Settings } from '../../model/settings.js';
 import { type Detector, wrapDetector } from '../sdk/detector.js';
@@ -56,10 +56,11 @@ export function withPluginDetectors(
 function onlyWhenConfigured(detector: AnyDetector): AnyDetector {
   return {
     ...detector,
-    watch(context) {
-      const watch = detector.watch(context);
-      return (act) => context.settings().detectors.custom?.[detector.name] && watch(act);
-    },
+    watch: (context) =>
+      listWatchers(detector.watch(context)).map(({ wants, watch }) => ({
+        wants,
+        watch: (act) => context.settings().detectors.custom?.[detector.name] && watch(act),
+      })),
   };
 }
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Actor } from '../../model/actor.js';
 import { type CustomName, customNameSchema } from '../../model/custom-name.js';
-import type { AnyDetector, ShardContext } from '../../model/detector.js';
+import type { AnyDetector, ShardContext, Watcher } from '../../model/detector.js';
 import { ellipsize } from '../../model/escape.js';
-import { type Event, OPS } from '../../model/event.js';
+import { type Event, OPS, type Op } from '../../model/event.js';
 import { SEVERITIES, type Severity } from '../../model/severity.js';
 import { detached, type Tables } from '../../model/state.js';
 import { parseOrThrow } from './inputs.js';
@@ -79,6 +79,8 @@ export interface Detector<Options extends object = object> {
   name: CustomName;
   /** Every option that the config may set, each with its default. */
   defaults?: Options;
+  /** It is shown only acts with these operations. By default it is shown all. */
+  onlyOps?: readonly Op[];
   /** Gives the function that is shown each act of a space, in order. */
   watch(context: DetectorContext<Options>): (act: Act, report: (report: Report) => void) => void;
 }
@@ -86,6 +88,7 @@ export interface Detector<Options extends object = object> {
 const detectorSchema = z.object({
   name: customNameSchema,
   defaults: z.record(z.string(), z.json()).optional(),
+  onlyOps: z.array(z.enum(OPS)).min(1).optional(),
   watch: z.function(),
 });
 
@@ -125,7 +128,7 @@ function tableIn<Value>(tables: Tables, name: string, maxRows: number): Table<Va
  * on that event and never reaches the engine's state. Throws a UserError if it is not a detector.
  */
 export function wrapDetector(detector: Detector): AnyDetector {
-  const { name, defaults } = parseOrThrow(detectorSchema, detector, 'not a detector');
+  const { name, defaults, onlyOps } = parseOrThrow(detectorSchema, detector, 'not a detector');
   return {
     name,
     blindSpots: () => [],
@@ -134,12 +137,13 @@ export function wrapDetector(detector: Detector): AnyDetector {
         options: (store) => ({ ...defaults, ...tuning(store) }),
         table: (table, maxRows) => tableIn(tables, `${name}.${table}`, maxRows),
       });
-      return (act) =>
+      const show: Watcher['watch'] = (act) =>
         watch(act, (report) => {
           const { sign, severity, observed } = parseOrThrow(reportSchema, report, 'not a report');
           const witnesses = report.witnesses ?? [act];
           findings.report({ ...sign, detector: name }, act, act.folder, { severity, observed, witnesses });
         });
+      return [{ wants: ({ op }) => onlyOps?.includes(op) ?? true, watch: show }];
     },
   };
 }

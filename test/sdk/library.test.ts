@@ -94,12 +94,26 @@ describe('the engine in a program', () => {
   });
 
   it.each([
+    [undefined, ['write', 'read', 'delete']],
+    [
+      ['write', 'delete'],
+      ['write', 'delete'],
+    ],
+  ])('shows a detector the operations that it asks for (%j)', (onlyOps, expected) => {
+    const shown = [];
+    const events = ['write', 'read', 'delete'].map((op, n) => ({ ...emptyFile(n), op }));
+    after(events, { detectors: [{ name: 'x-some', onlyOps, watch: () => (act) => shown.push(act.event.op) }] });
+    expect(shown).toEqual(expected);
+  });
+
+  it.each([
     [() => new Engine().takeEvent({ ...emptyFile(1), op: 'poke' }), '"op" must be one of'],
     [() => new Engine().takeEvent(null), 'not an event'],
     [() => new Engine().takeEvent(undefined), 'not an event'],
     [() => new Engine().takeControl({ type: 'claim', time: emptyFile(1).time }), 'not a control record: store'],
     [() => new Engine({ settings: { alertsAt: 'low' } }), 'alertsAt'],
     [() => new Engine({ detectors: [{ name: 'marker', watch() {} }] }), 'expected "x-"'],
+    [() => new Engine({ detectors: [{ name: 'x-some', onlyOps: ['poke'], watch() {} }] }), 'onlyOps'],
     [() => new Engine({ detectors: [...detectors, ...detectors] }), 'two detectors have one name'],
   ])('refuses wrong input (%#)', (attempt, message) => {
     expect(attempt).toThrow(message);

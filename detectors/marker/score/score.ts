@@ -1,10 +1,11 @@
 import type { Act } from '../../../model/act.js';
-import type { ShardContext } from '../../../model/detector.js';
+import type { ShardContext, Watcher } from '../../../model/detector.js';
 import type { Sign, Trait } from '../../../model/finding.js';
 import { covers } from '../../../model/path.js';
 import type { Severity } from '../../../model/severity.js';
 import { keyOf } from '../../../model/state.js';
 import { distinctCount } from '../../common/counting.js';
+import { mayLeaveName } from '../../common/left-names.js';
 import { evidenceIn, leadingFeatures } from './evidence.js';
 import type { Feature } from './features.js';
 import { type Contribution, contributionsOf, pointsOf, type ScoreModel } from './model.js';
@@ -75,7 +76,7 @@ function markCited(writes: readonly ScoredWrite[], finding: string, windows: rea
  * inbox", and a logistic regression scores the last 24 writes of its folder and of the two above. Of the windows that
  * are most severe, the narrowest is reported.
  */
-export function watchScore(context: ShardContext<'marker'>, { model, onWindow: onPlace }: Scoring): (act: Act) => void {
+export function watchScore(context: ShardContext<'marker'>, { model, onWindow: onPlace }: Scoring): Watcher[] {
   const { findings, tuning } = context;
   const all = new WindowStore(context);
 
@@ -104,7 +105,7 @@ export function watchScore(context: ShardContext<'marker'>, { model, onWindow: o
     });
   }
 
-  return (act) => {
+  function watch(act: Act): void {
     const windows = all.add(act);
     if (windows.length === 0) return;
     const threshold = model.thresholds[tuning(act.event.store).sensitivity];
@@ -118,5 +119,10 @@ export function watchScore(context: ShardContext<'marker'>, { model, onWindow: o
       candidates.find(({ severity }) => severity === wanted);
     const best = isFound('high') ?? isFound('medium') ?? candidates[0];
     if (best) report(act, best, threshold, windows);
-  };
+  }
+
+  return [
+    { wants: mayLeaveName, watch },
+    { wants: (kind) => !mayLeaveName(kind), watch: (act) => all.observe(act) },
+  ];
 }

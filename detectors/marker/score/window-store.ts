@@ -109,7 +109,12 @@ export class WindowStore {
     this.floods = new FolderFloods(context.tables, 'score-windows');
   }
 
-  /** Takes every act, and returns the windows to which it added a write, narrowest first. */
+  /** Takes an act that leaves no name. It still shows how clients differ. */
+  observe(act: Act): void {
+    this.clients.observe(act);
+  }
+
+  /** Takes an act that may leave a name, and returns the windows to which it added a write, narrowest first. */
   add(act: Act): UpdatedWindow[] {
     const { findings, tuning, settings } = this.context;
     const { store, time } = act.event;

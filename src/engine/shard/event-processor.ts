@@ -1,9 +1,8 @@
 import type { Act } from '../../../model/act.js';
-import type { AnyDetector, ShardContext } from '../../../model/detector.js';
+import { type AnyDetector, listWatchers, type ShardContext } from '../../../model/detector.js';
 import type { DetectorName } from '../../../model/detector-settings.js';
 import { messageOf } from '../../../model/errors.js';
 import type { Event } from '../../../model/event.js';
-import type { Settings } from '../../../model/settings.js';
 import type { Signal } from '../../../model/signal.js';
 import type { Tables } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
@@ -11,6 +10,7 @@ import { type Partition, partitionOf } from '../partition.js';
 import { ageingTables } from '../state/ageing-tables.js';
 import type { LiveSettings } from '../state/live-settings.js';
 import { ActBuilder } from './act-builder.js';
+import { Dispatch, type RunningWatcher } from './dispatch.js';
 import { actFrom, type SavedAct, savedActOf } from './event-act.js';
 import { ShardFindings } from './findings/open-findings.js';
 import { DelayLine } from './late/delay-line.js';
@@ -27,13 +27,6 @@ export interface PlaceStop {
   time: number;
 }
 
-interface RunningDetector {
-  name: DetectorName;
-  readsSpaceNames?: boolean;
-  readsRevisions?: boolean;
-  watch(act: Act): void;
-}
-
 /** Turns each event, in order, into an act for every space of this shard that it touches, and runs the detectors. */
 export class EventProcessor {
   readonly folderCounts: FolderCounts;
@@ -41,9 +34,7 @@ export class EventProcessor {
   private readonly delayed: DelayLine;
   private readonly findings: ShardFindings;
   private readonly acts: ActBuilder;
-  private readonly detectors: RunningDetector[];
-  /** The last answer of `enabledDetectors`. */
-  private enabled: { store: string; settings: Settings; detectors: RunningDetector[] } | undefined;
+  private readonly dispatch: Dispatch;
   private readonly signals: Signal[] = [];
 
   constructor(
@@ -64,11 +55,9 @@ export class EventProcessor {
     this.folderCounts = new FolderCounts(tables, (place) => this.findings.isOnBoard(place));
     this.storeCounts = new StoreCounts(tables, control);
     this.acts = new ActBuilder(tables, control, this.findings, this.folderCounts, order, options.onLook);
-    this.detectors = detectors.map(({ name, readsSpaceNames, readsRevisions, watch }) => ({
-      name,
-      readsSpaceNames,
-      readsRevisions,
-      watch: watch({
+    const watchers = detectors.flatMap((detector) => {
+      const { name } = detector;
+      const own = detector.watch({
         tables: ageingTables(tables),
         settings: () => config.settings,
         tuning: (store) => config.tuningOf(store, name),
@@ -76,10 +65,12 @@ export class EventProcessor {
         findings: this.findings,
         keepsOrder: (store) => !order.comesInBatches(store) && !order.isDelayed(store),
         mayBeLate: order.mayBeLate,
-        inOrder: this.inOrderFor(name),
+        inOrder: this.inOrderFor(detector),
         hint: (hint) => this.signals.push({ type: 'hint', detector: name, hint }),
-      }),
-    }));
+      });
+      return listWatchers(own).map(({ wants, watch }) => ({ detector, wants, watch }));
+    });
+    this.dispatch = new Dispatch(config, watchers);
   }
 
   /** Returns the signals that the item gave rise to, if any. */
@@ -104,11 +95,12 @@ export class EventProcessor {
     return this.signals.splice(0).map((signal) => this.control.describeRuns(signal));
   }
 
-  private inOrderFor(name: DetectorName): ShardContext<DetectorName>['inOrder'] {
+  private inOrderFor(detector: AnyDetector): ShardContext<DetectorName>['inOrder'] {
+    const { name } = detector;
     return (watch, isNeeded) => {
       const lane = this.delayed.open<SavedAct>(name, (saved) => {
         if (this.config.tuningOf(saved.event.store, name).mode !== 'off')
-          this.runDetectors(actFrom(saved), [{ name, watch }]);
+          this.runDetectors(actFrom(saved), [{ detector, watch }]);
       });
       return (act) => {
         if (!lane.waits(act.event.store)) watch(act);
@@ -145,7 +137,7 @@ export class EventProcessor {
     }
     const naming = ownsOther && event.op !== 'delete' && this.acts.spaceNameActOf(event, space, other);
     if (!naming) return;
-    const nameReaders = this.enabledDetectors(event.store).filter(({ readsSpaceNames }) => readsSpaceNames);
+    const nameReaders = this.dispatch.watchersOf(naming).filter(({ detector }) => detector.readsSpaceNames);
     this.runDetectors(naming, nameReaders);
   }
 
@@ -156,12 +148,7 @@ export class EventProcessor {
       this.acts.keepIfUnexplained(act, now);
       return;
     }
-    for (const revised of this.acts.revisionsBy(act, now)) {
-      this.runDetectors(
-        revised,
-        this.enabledDetectors(store).filter(({ readsRevisions }) => readsRevisions),
-      );
-    }
+    for (const revised of this.acts.revisionsBy(act, now)) this.runDetectors(revised);
   }
 
   /** Applies a move or copy to the spaces other than its destination's. Each may belong to another shard. */
@@ -186,23 +173,14 @@ export class EventProcessor {
     return !partition || partitionOf(store, space, partition.count) === partition.index;
   }
 
-  private enabledDetectors(store: string): RunningDetector[] {
-    const { settings } = this.config;
-    if (this.enabled?.store !== store || this.enabled.settings !== settings) {
-      const detectors = this.detectors.filter(({ name }) => this.config.tuningOf(store, name).mode !== 'off');
-      this.enabled = { store, settings, detectors };
-    }
-    return this.enabled.detectors;
-  }
-
-  private runDetectors(act: Act, detectors = this.enabledDetectors(act.event.store)): void {
+  private runDetectors(act: Act, watchers: readonly RunningWatcher[] = this.dispatch.watchersOf(act)): void {
     const { store, source, line } = act.event;
-    for (const { name, watch } of detectors) {
+    for (const { detector, watch } of watchers) {
       try {
         watch(act);
       } catch (error) {
         // Otherwise one crafted line could stop the daemon for good, since it would be read again at each start.
-        this.storeCounts.countFault(store, `${name} on ${source}:${line}: ${messageOf(error)}`);
+        this.storeCounts.countFault(store, `${detector.name} on ${source}:${line}: ${messageOf(error)}`);
       }
     }
   }
