@@ -1,7 +1,10 @@
 import type { Actor } from './actor.js';
 import type { DetectorName } from './detector-settings.js';
 import type { Event } from './event.js';
+import { memo } from './memo.js';
 import { higherOf, isAtLeast, oneAbove, rankOf, type Severity } from './severity.js';
+
+const MAX_REMEMBERED_TRAITS = 10_000;
 
 /** What a sign rests on. Signs of one kind count as one fact, however many detectors report them. */
 export const EVIDENCE_KINDS = [
@@ -137,8 +140,16 @@ export function jointSeverity(findings: readonly Finding[], time = Number.POSITI
   return first && second && isAtLeast(second, 'low') ? higherOf(first, oneAbove(second)) : first;
 }
 
+/** Makes traits of one kind, and remembers them, since a text that is built anew is slow to look up as a key. */
+export function traitMaker(kind: 'run' | 'actor' | 'credential'): (value: string) => Trait {
+  return memo(MAX_REMEMBERED_TRAITS, (value): Trait => `${kind}:${value}`);
+}
+
+const runTrait = traitMaker('run');
+const actorTrait = traitMaker('actor');
+
 export function traitOf(actor: Actor): Trait {
-  return actor.certainty === 'run' ? `run:${actor.id}` : `actor:${actor.id}`;
+  return actor.certainty === 'run' ? runTrait(actor.id) : actorTrait(actor.id);
 }
 
 /** A finding's traits of some kinds, each with the time from which it was known. */

@@ -41,7 +41,7 @@ export class CorrelationState {
   /** Findings whose links have to be checked again. Empty between calls. */
   private readonly changed = new Map<Finding, FindingChange>();
   /** Findings that have gained evidence. Empty between calls. */
-  private readonly grown = new Set<Finding>();
+  private grown: Finding[] = [];
 
   constructor(
     tables: Tables,
@@ -81,20 +81,9 @@ export class CorrelationState {
       else if (signal.type === 'teardown') this.takeTeardown(signal);
       else if (signal.type === 'hint') this.correlators.get(signal.detector)?.onHint?.(signal.hint);
     }
-    // Iterating a Map also visits entries added meanwhile, so findings that a correlator raises here are seen too.
-    for (const [finding] of this.changed) for (const each of this.correlators.values()) each.onFinding?.(finding);
-    const updated: Finding[] = [];
-    for (const [finding, change] of this.changed) {
-      const links = this.newLinksOf(finding);
-      if (links.length === 0 && change !== 'severity') continue;
-      const { survivor, replaced } = this.incidentTable.update(finding, links, this.config.settings.alertAt);
-      this.triageState.merge(survivor, replaced, finding.lastAt);
-      updated.push(finding);
-    }
-    const alert = this.review(updated);
-    this.changed.clear();
-    this.grown.clear();
-    return this.alertsOf(alert);
+    const alerts = this.review(this.changed.size > 0 ? this.regroup() : []);
+    this.grown = [];
+    return alerts.length > 0 ? this.alertsOf(alerts) : [];
   }
 
   /** Takes a person's decision, and returns the alerts that it gives rise to. Taking one again does nothing. */
@@ -186,8 +175,29 @@ export class CorrelationState {
     return { ...known.description, mergedInto, ...this.triageState.statusOf(incident) };
   }
 
+  /** Links the findings that have changed, and returns those whose incident was updated. */
+  private regroup(): Finding[] {
+    // Iterating a Map also visits entries added meanwhile, so findings that a correlator raises here are seen too.
+    for (const [finding] of this.changed) for (const each of this.correlators.values()) each.onFinding?.(finding);
+    const updated: Finding[] = [];
+    for (const [finding, change] of this.changed) {
+      const links = this.newLinksOf(finding);
+      if (links.length === 0 && change !== 'severity') continue;
+      const { survivor, replaced } = this.incidentTable.update(finding, links, this.config.settings.alertAt);
+      this.triageState.merge(survivor, replaced, finding.lastAt);
+      updated.push(finding);
+    }
+    this.changed.clear();
+    return updated;
+  }
+
   /** The alerts due for the incidents that were updated, and for those that only gained evidence. */
   private review(updated: readonly Finding[]): PendingAlert[] {
+    if (updated.length === 0 && this.grown.length <= 1) {
+      // Nearly every signal only adds evidence to one finding, and then there is nothing to group.
+      const incident = this.grown[0] && this.incidentTable.containing(this.grown[0].id);
+      return incident ? this.triageState.review(incident, undefined, this.grown) : [];
+    }
     const changed = new Map<Incident, Finding[]>();
     for (const finding of new Set([...updated, ...this.grown])) {
       const incident = this.incidentTable.containing(finding.id);
@@ -219,7 +229,7 @@ export class CorrelationState {
     else if (change && !this.changed.has(finding)) this.changed.set(finding, change);
     this.findingTable.set(finding.id, finding);
     if (!known || change) this.linkIndex.add(finding);
-    this.grown.add(finding);
+    this.grown.push(finding);
   }
 
   private takeTeardown({ store, prefix, at, findings, event }: Teardown): void {

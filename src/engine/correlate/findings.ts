@@ -1,12 +1,11 @@
 import { namesOf } from '../../../model/actor.js';
-import { targetOf } from '../../../model/event.js';
-import { actorsOf, type Evidence, type Finding, severityOf, type Trait, traitOf } from '../../../model/finding.js';
+import { type Event, targetOf } from '../../../model/event.js';
+import { type Evidence, type Finding, severityOf, type Trait, traitMaker, traitOf } from '../../../model/finding.js';
 import { readName, termsOf } from '../../../model/name.js';
 import { rankOf } from '../../../model/severity.js';
 import type { VerdictSignal } from '../../../model/signal.js';
+import { traitIndexOf } from './trait-index.js';
 
-/** Actors have a limit of their own, so that a flood of handles or mentions cannot keep an actor out. */
-const MAX_TRAITS = { actors: 4096, others: 4096 };
 const MAX_FOLDERS = 256;
 const SAME_TEXT_CHARS = 4;
 /**
@@ -22,8 +21,7 @@ interface KeptEvidence extends Evidence {
   isRecent?: true;
 }
 
-/** A cache, because counting a finding's traits takes time in proportion to their number. */
-const traitCounts = new WeakMap<Finding, typeof MAX_TRAITS>();
+const credentialTrait = traitMaker('credential');
 
 export function newFinding(signal: VerdictSignal): Finding {
   const { finding: id, sign, store, space, prefix, isShadow, at, returnOf, verdict } = signal;
@@ -47,15 +45,18 @@ export type FindingChange = 'severity' | 'traits';
 export function applyVerdict(finding: Finding, { at, verdict, isShadow }: VerdictSignal): FindingChange | undefined {
   const isEscalation = rankOf(verdict.severity) > rankOf(severityOf(finding));
   const leftShadow = finding.isShadow && !isShadow;
-  const traits = [...(verdict.traits ?? [])];
+  const traits = verdict.traits?.slice() ?? [];
   for (const cited of verdict.witnesses) {
-    const isNewActor = finding.traits[traitOf(cited.actor)] === undefined;
+    const actor = traitOf(cited.actor);
+    const isNewActor = finding.traits[actor] === undefined;
     const room = isEscalation ? 'ofEscalations' : isNewActor ? 'ofNewActors' : 'ofAnyKind';
     if (addEvidence(finding.witnesses, cited, MAX_EVIDENCE[room])) traits.push(...mentionsOf(cited));
     if (finding.folders.length < MAX_FOLDERS && !finding.folders.includes(cited.folder)) {
       finding.folders.push(cited.folder);
     }
-    traits.push(...traitsOfEvidence(cited));
+    if (isNewActor) traits.push(actor);
+    const credential = credentialOf(cited.event);
+    if (credential && finding.traits[credential] === undefined) traits.push(credential);
   }
   finding.acts += verdict.witnesses.length;
   finding.lastAt = Math.max(finding.lastAt, at);
@@ -70,41 +71,34 @@ export function applyVerdict(finding: Finding, { at, verdict, isShadow }: Verdic
     finding.observed = verdict.observed;
     finding.observedActs = finding.acts;
   }
-  const hasNewTraits = addTraits(finding, traits, at);
+  let hasNewTraits = false;
+  for (const trait of traits) if (traitIndexOf(finding).add(trait, at)) hasNewTraits = true;
   if (isEscalation || leftShadow) return 'severity';
   return hasNewTraits ? 'traits' : undefined;
 }
 
-/** Returns whether the event is kept for good. Among recent events, an actor's older one is evicted first. */
+/** Returns whether the event is kept for good. */
 function addEvidence(evidence: KeptEvidence[], cited: Evidence, room: number): boolean {
-  const recent = evidence.filter(({ isRecent }) => isRecent);
-  const isKept = evidence.length - recent.length < room;
-  const added: KeptEvidence = isKept ? cited : { ...cited, isRecent: true };
-  evidence.push(added);
-  if (!isKept) recent.push(added);
-  if (recent.length > MAX_RECENT || evidence.length > MAX_EVIDENCE.inAll) {
-    const hasNewer = (one: KeptEvidence): boolean => recent.findLast(({ actor }) => actor.id === one.actor.id) !== one;
-    evidence.splice(evidence.indexOf(recent.find(hasNewer) ?? recent[0] ?? added), 1);
-  }
+  let recent = 0;
+  for (const { isRecent } of evidence) if (isRecent) recent++;
+  const isKept = evidence.length - recent < room;
+  evidence.push(isKept ? cited : { event: cited.event, actor: cited.actor, folder: cited.folder, isRecent: true });
+  if (!isKept) recent++;
+  if (recent > MAX_RECENT || evidence.length > MAX_EVIDENCE.inAll) evidence.splice(nextToGo(evidence), 1);
   return isKept;
 }
 
-/** Returns whether any was new. */
-function addTraits(finding: Finding, traits: readonly Trait[], at: number): boolean {
-  let counts = traitCounts.get(finding);
-  if (!counts) {
-    const actors = actorsOf(finding).length;
-    counts = { actors, others: Object.keys(finding.traits).length - actors };
-    traitCounts.set(finding, counts);
+/** The index of the first recent event whose actor has a newer one, or else of the first recent event. */
+function nextToGo(evidence: readonly KeptEvidence[]): number {
+  const first = evidence.findIndex(({ isRecent }) => isRecent);
+  for (let at = first; at < evidence.length; at++) {
+    const { isRecent, actor } = evidence[at] as KeptEvidence;
+    for (let later = at + 1; isRecent && later < evidence.length; later++) {
+      const other = evidence[later] as KeptEvidence;
+      if (other.isRecent && other.actor.id === actor.id) return at;
+    }
   }
-  const before = counts.actors + counts.others;
-  for (const trait of traits) {
-    const room = trait.startsWith('run:') || trait.startsWith('actor:') ? 'actors' : 'others';
-    if (finding.traits[trait] !== undefined || counts[room] >= MAX_TRAITS[room]) continue;
-    finding.traits[trait] = at;
-    counts[room]++;
-  }
-  return counts.actors + counts.others > before;
+  return first;
 }
 
 /** Differs whenever the finding has changed in a way that people can see. */
@@ -112,9 +106,9 @@ export function versionOf({ acts, steps, lastAt, endedAt, isShadow }: Finding): 
   return `${acts} ${steps.length} ${lastAt} ${endedAt} ${isShadow}`;
 }
 
-function traitsOfEvidence({ actor, event }: Evidence): Trait[] {
-  const credential = event.credential ?? namesOf(event.principal).at(-1);
-  return credential === undefined ? [traitOf(actor)] : [traitOf(actor), `credential:${credential}`];
+function credentialOf({ credential, principal }: Event): Trait | undefined {
+  const name = credential ?? namesOf(principal).at(-1);
+  return name === undefined ? undefined : credentialTrait(name);
 }
 
 /** Each id and word of the name, and each two words in a row, since a handle may be two words. */

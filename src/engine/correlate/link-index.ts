@@ -1,7 +1,8 @@
-import { type Finding, traitsOf } from '../../../model/finding.js';
+import type { Finding } from '../../../model/finding.js';
 import { parentOf } from '../../../model/path.js';
 import { keyOf, type Table } from '../../../model/state.js';
 import { isStrong } from './records/key-findings.js';
+import { traitIndexOf } from './trait-index.js';
 
 /** The index is rebuilt at this many findings, which removes those that their table has evicted. */
 const MAX_INDEXED = 60_000;
@@ -17,8 +18,8 @@ const below = ({ store, space }: Finding, folder: string): string => keyOf('belo
 
 function groupsOfStrong(finding: Finding): string[] {
   if (!isStrong(finding)) return [];
-  const traits = traitsOf(finding, 'run', 'handle').map(([trait]) => trait);
-  return [keyOf('strong', finding.store, finding.space), ...traits];
+  const { runs, handles } = traitIndexOf(finding);
+  return [keyOf('strong', finding.store, finding.space), ...runs, ...handles];
 }
 
 /**

@@ -1,26 +1,31 @@
 import { shareWhere } from '../../../detectors/common/counting.js';
 import { targetOf } from '../../../model/event.js';
-import { type Evidence, type Finding, isAboutTraces, raisedAt, reachedAt, traitsOf } from '../../../model/finding.js';
+import { type Evidence, type Finding, isAboutTraces, raisedAt, reachedAt, type Trait } from '../../../model/finding.js';
 import { covers, parentOf } from '../../../model/path.js';
 import { MAX_IDLE_MS, MAX_PAUSE_MS } from '../finding-timeouts.js';
+import { type TraitKind, traitIndexOf } from './trait-index.js';
 
 /** Only a finding's first actors are compared, because one that goes on for days comes to include everybody. */
 const MAX_FIRST_ACTORS = 12;
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** When both findings first had `count` traits of these kinds in common. */
-function traitsSharedAt(a: Finding, b: Finding, count: number, kinds: string[], max = NEVER): number {
-  const times = traitsOf(a, ...kinds)
-    .slice(0, max)
-    .map(([trait, time]) => Math.max(time, b.traits[trait] ?? NEVER));
-  return times.sort((x, y) => x - y)[count - 1] ?? NEVER;
+/** When both findings first had `count` of these traits. */
+function knownToBothAt(a: Finding, b: Finding, count: number, traits: readonly Trait[]): number {
+  const times = traits.map((trait) => Math.max(a.traits[trait] ?? NEVER, b.traits[trait] ?? NEVER));
+  return times.filter(Number.isFinite).sort((x, y) => x - y)[count - 1] ?? NEVER;
+}
+
+/** When both findings first had `count` traits of a kind in common. */
+function traitsSharedAt(a: Finding, b: Finding, count: number, kind: TraitKind): number {
+  const [ofA, ofB] = [traitIndexOf(a)[kind], traitIndexOf(b)[kind]];
+  return knownToBothAt(a, b, count, ofA.length < ofB.length ? ofA : ofB);
 }
 
 /** When half of the actors that raised `a` were known to take part in `b`. */
 function actorsSharedAt(a: Finding, b: Finding): number {
-  const firstActors = traitsOf(a, 'run', 'actor').filter(([, time]) => time <= raisedAt(a));
-  const count = Math.min(firstActors.length, MAX_FIRST_ACTORS);
-  return traitsSharedAt(a, b, Math.ceil(count / 2), ['run', 'actor'], count);
+  const { actors, founders } = traitIndexOf(a);
+  const count = Math.min(founders, MAX_FIRST_ACTORS);
+  return knownToBothAt(a, b, Math.ceil(count / 2), actors.slice(0, count));
 }
 
 const isSameSpace = (a: Finding, b: Finding): boolean => a.store === b.store && a.space === b.space;
@@ -53,10 +58,8 @@ function overlapAt(wide: Finding, narrow: Finding): number {
 function concurrentAt(a: Finding, b: Finding, bothStrong: number): number {
   const [wide, narrow] = a.prefix.length <= b.prefix.length ? [a, b] : [b, a];
   if (isSameSpace(a, b) && covers(wide.prefix, narrow.prefix)) {
-    return Math.min(
-      bothStrong,
-      Math.max(overlapAt(wide, narrow), Math.min(actorsSharedAt(a, b), actorsSharedAt(b, a))),
-    );
+    const sharedAt = Math.min(actorsSharedAt(a, b), actorsSharedAt(b, a));
+    return sharedAt < bothStrong ? Math.min(bothStrong, Math.max(overlapAt(wide, narrow), sharedAt)) : bothStrong;
   }
   const areSiblings = isSameSpace(a, b) && parentOf(a.prefix) === parentOf(b.prefix) && a.sign.name === b.sign.name;
   if (areSiblings || bothStrong === NEVER) return bothStrong;
@@ -65,7 +68,7 @@ function concurrentAt(a: Finding, b: Finding, bothStrong: number): number {
   const isAboutActors = a.sign.name === b.sign.name && a.sign.kind === 'return';
   return Math.max(
     bothStrong,
-    Math.min(traitsSharedAt(a, b, isAboutActors ? 1 : 2, ['run']), traitsSharedAt(a, b, 2, ['handle'])),
+    Math.min(traitsSharedAt(a, b, isAboutActors ? 1 : 2, 'runs'), traitsSharedAt(a, b, 2, 'handles')),
   );
 }
 
@@ -74,9 +77,9 @@ function concurrentAt(a: Finding, b: Finding, bothStrong: number): number {
  * go while the notes stay. The same space needs two writers in common, and different spaces need two runs.
  */
 function continuedAt(a: Finding, b: Finding): number {
-  if (!isSameSpace(a, b)) return traitsSharedAt(a, b, 2, ['run']);
+  if (!isSameSpace(a, b)) return traitsSharedAt(a, b, 2, 'runs');
   if (a.prefix === b.prefix) return raisedAt(a);
-  return Math.min(...[['run', 'actor'], ['credential'], ['handle']].map((kinds) => traitsSharedAt(a, b, 2, kinds)));
+  return Math.min(...(['actors', 'credentials', 'handles'] as const).map((kind) => traitsSharedAt(a, b, 2, kind)));
 }
 
 /**
