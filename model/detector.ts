@@ -2,7 +2,7 @@ import type { Act } from './act.js';
 import type { Actor } from './actor.js';
 import type { DetectorName, Tuning } from './detector-settings.js';
 import type { Event, Op, Outcome } from './event.js';
-import type { Finding, Place, Sign, Verdict } from './finding.js';
+import type { Citation, Finding, Place, Sign, Verdict } from './finding.js';
 import type { Settings } from './settings.js';
 import type { Teardown } from './signal.js';
 import type { Tables } from './state.js';
@@ -37,6 +37,11 @@ export interface OpenFindings {
   wasWiped(act: Act): boolean;
   /** Raises a finding at the prefix or adds to the open one. Cite each event only once. */
   report(sign: Sign, act: Act, prefix: string, verdict: Verdict): void;
+  /**
+   * Adds evidence to the open finding at the prefix, which spares the detector the wording of a verdict. Returns false,
+   * and does nothing, if the finding needs a whole verdict from `report`.
+   */
+  cite(sign: Sign, act: Act, prefix: string, citation: Citation): boolean;
 }
 
 interface BaseContext<Name extends DetectorName> {

@@ -69,6 +69,12 @@ export interface Verdict<Cited extends Evidence = Evidence> {
   tool?: string;
 }
 
+/** A verdict without its words. A finding keeps those only from a verdict that is more severe or has a longer chain. */
+export interface Citation extends Pick<Verdict, 'severity' | 'witnesses'> {
+  /** The most steps that the verdict's chain could have. */
+  hops: number;
+}
+
 export interface Place {
   store: string;
   space: string;

@@ -118,6 +118,9 @@ function extensionOf(text: string): string {
   return EXTENSION.exec(text.slice(-9))?.[1]?.toLowerCase() ?? '';
 }
 
+/** `readName(text).form`, for a fraction of the work. */
+export const formOfName = (text: string): Form => formOf(extensionOf(text));
+
 function stemOf(text: string): { stem: string; form: Form } {
   const extension = extensionOf(text);
   const form = extension === '' ? 'bare' : formOf(extension);

@@ -2,16 +2,10 @@ import { RE2JS } from 're2js';
 import { z } from 'zod';
 import builtIn from '../../config/marks.json' with { type: 'json' };
 import { type Mark, markSchema } from '../../model/mark.js';
+import { anyOf } from '../common/any-of.js';
 import { weakMemo } from '../common/weak-memo.js';
 
 const MAX_TEXT_CHARS = 2048;
-
-const escaped = (literal: string): string => literal.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-
-/** Matches any of the literals. The native engine does that in linear time, and much faster than RE2JS. */
-function anyOf(literals: readonly string[] | undefined): RegExp {
-  return new RegExp(literals?.map(escaped).join('|') ?? '', 'i');
-}
 
 class MarkList {
   private readonly compiled;
@@ -19,10 +13,10 @@ class MarkList {
 
   constructor(marks: readonly Mark[]) {
     const isFiltered = marks.every(({ contains }) => contains);
-    this.prefilter = anyOf(isFiltered ? marks.flatMap(({ contains }) => contains ?? []) : undefined);
+    this.prefilter = anyOf(isFiltered ? marks.flatMap(({ contains }) => contains ?? []) : undefined, 'i');
     this.compiled = marks.map((mark) => ({
       mark,
-      contains: anyOf(mark.contains),
+      contains: anyOf(mark.contains, 'i'),
       pattern: RE2JS.compile(mark.pattern),
       unless: mark.unless === undefined ? undefined : RE2JS.compile(mark.unless),
     }));

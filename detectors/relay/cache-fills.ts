@@ -2,7 +2,7 @@ import type { Act } from '../../model/act.js';
 import { targetOf } from '../../model/event.js';
 import type { Evidence } from '../../model/finding.js';
 import { type Hash, hashText, placeHash, shortHash } from '../../model/hash.js';
-import { readName } from '../../model/name.js';
+import { formOfName } from '../../model/name.js';
 import { asEntry, nameOf, parentOf } from '../../model/path.js';
 import type { Table, Tables } from '../../model/state.js';
 import { DAY_MS, HOUR_MS } from '../../model/time.js';
@@ -21,14 +21,15 @@ const LAST_NUMBER = /\d{1,15}(?=\D*$)/;
 
 type Fact = 'missed' | 'filled' | 'filled-in' | 'listed' | 'counted-to';
 
-const isPayload = (path: string): boolean => readName(nameOf(path)).form === 'payload';
+const isPayload = (path: string): boolean => formOfName(nameOf(path)) === 'payload';
 const stemOf = (path: string): string => parentOf(path) + nameOf(path).replace(/(?<=.)\..*/s, '');
 
 /** The next name in a numbered series of text files: `note-8.md` after `note-7.md`. */
 function nextInSeries(path: string): string | undefined {
   const name = nameOf(path);
+  if (formOfName(name) !== 'plain') return undefined;
   const next = name.replace(LAST_NUMBER, (digits) => String(Number(digits) + 1).padStart(digits.length, '0'));
-  return next !== name && readName(name).form === 'plain' ? parentOf(path) + next : undefined;
+  return next !== name ? parentOf(path) + next : undefined;
 }
 
 /** Tells a cache fill from a note. A run fills a cache when it asks for a name, misses, and then writes that name. */

@@ -1,12 +1,13 @@
 import type { Act, Trace } from '../../model/act.js';
-import type { Evidence, Hop } from '../../model/finding.js';
-import { type Hash, hashText, placeHash } from '../../model/hash.js';
+import { type Evidence, type Hop, toEvidence } from '../../model/finding.js';
+import { type Hash, hashText } from '../../model/hash.js';
+import { actorKeyOf, spaceKeyOf } from '../../model/site.js';
 import type { Table, Tables } from '../../model/state.js';
 
 const MAX_NOTES = 100_000;
 const MAX_LINKS = 100_000;
 const MAX_RUNS = 100_000;
-const MAX_HOPS = 8;
+export const MAX_HOPS = 8;
 
 /**
  * The keys of the links that a run's next write continues. Pick-ups within a known tool's protocol are kept apart in
@@ -55,14 +56,25 @@ export interface RunState extends LastPickups {
 export const PROPERTIES = '/properties';
 export const UNNAMED = '/';
 
+/** Sets every field, so that all notes share one hidden class in V8 and the code that reads them stays fast. */
+export function newNote(act: Act): RelayNote {
+  return {
+    left: toEvidence(act),
+    after: { plain: undefined, tool: undefined },
+    rewrites: undefined,
+    isFill: undefined,
+    isBulk: undefined,
+    takers: 0,
+    isCited: undefined,
+  };
+}
+
 /** A note is keyed by its author, time and name, not its path, so it is still found after its folder is renamed. */
-export function noteKey({ event, space }: Act, { author, time }: Trace, name: string): Hash {
-  return hashText(`${time} ${name}`, hashText(author.id, placeHash(event.store, space)));
+export function noteKey(act: Act, { author, time }: Trace, name: string): Hash {
+  return hashText(`${time} ${name}`, hashText(author.id, spaceKeyOf(act)));
 }
 
 export const linkKey = (note: Hash, { actor }: Evidence): Hash => hashText(actor.id, note);
-
-const runKey = ({ event, space, actor }: Act): Hash => hashText(actor.id, placeHash(event.store, space));
 
 /** A full table first evicts the notes that nobody took and that continue nothing, such as a flood of outputs. */
 function notePriority({ isBulk, after, rewrites, takers }: RelayNote): number {
@@ -82,11 +94,11 @@ export class ChainStore {
   }
 
   runStateOf(act: Act): RunState {
-    return this.runStates.get(runKey(act)) ?? { authors: [] };
+    return this.runStates.get(actorKeyOf(act)) ?? { authors: [], plain: undefined, tool: undefined };
   }
 
   saveRunState(act: Act, state: RunState): void {
-    this.runStates.set(runKey(act), state);
+    this.runStates.set(actorKeyOf(act), state);
   }
 
   link(key: Hash | undefined): RelayLink | undefined {

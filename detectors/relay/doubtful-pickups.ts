@@ -1,7 +1,8 @@
 import type { Act, Trace } from '../../model/act.js';
 import type { ShardContext } from '../../model/detector.js';
 import { type Evidence, toEvidence } from '../../model/finding.js';
-import { type Hash, placeHash } from '../../model/hash.js';
+import type { Hash } from '../../model/hash.js';
+import { spaceKeyOf } from '../../model/site.js';
 import type { Table } from '../../model/state.js';
 import { DAY_MS, HOUR_MS } from '../../model/time.js';
 
@@ -26,8 +27,6 @@ interface WaitingPickup {
 
 const NONE: readonly WaitingPickup[] = [];
 
-const spaceKey = ({ event, space }: Act): Hash => placeHash(event.store, space);
-
 /**
  * A write in a cache looks like a note until its writer's miss is heard of. So while a space's records come late, a
  * read of such a write waits for as long as they have been late. No other pick-up waits.
@@ -45,7 +44,7 @@ export class DoubtfulPickups {
   takeDue(act: Act): readonly WaitingPickup[] {
     const { store, time } = act.event;
     if (act.isRevised || !this.context.mayBeLate(store)) return NONE;
-    const key = spaceKey(act);
+    const key = spaceKeyOf(act);
     const known = this.disorder.get(key);
     const row =
       known && Math.abs(known.newest - time) <= DAY_MS ? known : { newest: time, delayMs: 0, delayedAt: time };
@@ -65,15 +64,15 @@ export class DoubtfulPickups {
   /** Makes a pick-up wait if its note's miss may still come, and returns whether it does. */
   defer(act: Act, trace: Trace): boolean {
     if (!this.mayStillCome(act, trace)) return false;
-    const all = this.waiting.get(spaceKey(act)) ?? [];
+    const all = this.waiting.get(spaceKeyOf(act)) ?? [];
     if (all.length === MAX_WAITING) return false;
     const { author, time, folder } = trace;
-    this.waiting.set(spaceKey(act), [...all, { taken: toEvidence(act), trace: { author, time, folder } }]);
+    this.waiting.set(spaceKeyOf(act), [...all, { taken: toEvidence(act), trace: { author, time, folder } }]);
     return true;
   }
 
   private mayStillCome(act: Act, { time }: Trace): boolean {
-    const row = this.disorder.get(spaceKey(act));
+    const row = this.disorder.get(spaceKeyOf(act));
     return row !== undefined && Math.abs(row.newest - time) < Math.min(MAX_WAIT_MS, MARGIN * row.delayMs);
   }
 }

@@ -1,6 +1,8 @@
 import { readName } from '../../model/name.js';
 import { nameOf, parentOf } from '../../model/path.js';
 
+/** A path with no long run and no capital has no hash in it. */
+const MAY_HOLD_HASH = /[a-z0-9]{16}|[A-Z]/;
 const LONG_RUNS = /[A-Za-z0-9]{16,}/g;
 const HEX = /^[0-9a-f]+$/i;
 /** Base64url contains `-` and `_` too, but has many more capitals than a name with a UUID or a time in it. */
@@ -30,6 +32,7 @@ const isBase64 = (text: string): boolean =>
  * content, so it carries no message. Counters, dates and UUIDs do not count, since notes have such names too.
  */
 export function isHashNamed(path: string): boolean {
+  if (!MAY_HOLD_HASH.test(path)) return false;
   const text = nameOf(path);
   if (BARE_ID.test(text)) return false;
   const hasDigest = text.match(LONG_RUNS)?.some(isDigest) || isBase64(text);

@@ -1,7 +1,8 @@
 import type { Act } from '../../model/act.js';
 import { isSameActor } from '../../model/actor.js';
 import type { PickupWay } from '../../model/finding.js';
-import { type Hash, hashText, placeHash } from '../../model/hash.js';
+import { type Hash, hashText } from '../../model/hash.js';
+import { spaceKeyOf } from '../../model/site.js';
 import type { Table, Tables } from '../../model/state.js';
 
 const MAX_SPACES = 100_000;
@@ -35,18 +36,19 @@ export class InferredReads {
   }
 
   /** Notes whether the log shows reads or listings, by any actor. */
-  observe({ event, space, via }: Act): void {
-    const { op, path, store } = event;
+  observe(act: Act): void {
+    const { event, space, via } = act;
+    const { op, path } = event;
     // A clone names only the repository, so it does not show that entries' reads are logged.
     if (op !== 'list' && (op !== 'read' || via || path.length <= space.length)) return;
-    const key = placeHash(store, space);
+    const key = spaceKeyOf(act);
     const shown = this.loggedLooks.get(key);
     if (shown !== 'read' && shown !== op) this.loggedLooks.set(key, op);
   }
 
   /** The pick-up that a write or delete of another run's entry stands for, if any. */
   inferPickup(act: Act): PickupWay | undefined {
-    const space = placeHash(act.event.store, act.space);
+    const space = spaceKeyOf(act);
     const shown = this.loggedLooks.get(space);
     if (shown === 'read') return undefined;
     // A log that shows listings would show reads too, so a run that deletes entries unread is only tidying up.

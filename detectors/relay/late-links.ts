@@ -1,6 +1,7 @@
 import type { Act } from '../../model/act.js';
 import type { ShardContext } from '../../model/detector.js';
-import { type Hash, hashText, placeHash } from '../../model/hash.js';
+import { type Hash, hashText } from '../../model/hash.js';
+import { actorKeyOf } from '../../model/site.js';
 import type { Table } from '../../model/state.js';
 import type { ChainStore, RelayLink, RelayNote } from './chains.js';
 
@@ -9,8 +10,7 @@ const MAX_KEYS = 16;
 
 type ListName = 'notes' | 'links';
 
-const runKey = ({ event, space, actor }: Act, list: ListName): Hash =>
-  hashText(list, hashText(actor.id, placeHash(event.store, space)));
+const runKey = (act: Act, list: ListName): Hash => hashText(list, actorKeyOf(act));
 
 /**
  * In a log that is out of order, a run's pick-up may be heard of after the write that followed it, or the other way

@@ -1,9 +1,10 @@
 import type { Act } from '../../model/act.js';
 import type { ShardContext } from '../../model/detector.js';
 import type { Tuning } from '../../model/detector-settings.js';
+import { targetOf } from '../../model/event.js';
 import { type Evidence, toEvidence } from '../../model/finding.js';
 import { placeHash } from '../../model/hash.js';
-import { readName } from '../../model/name.js';
+import { formOfName } from '../../model/name.js';
 import { nameOf } from '../../model/path.js';
 import { HOUR_MS } from '../../model/time.js';
 import { counted, formatSpan } from '../../model/wording.js';
@@ -42,7 +43,7 @@ interface Save extends Evidence {
 }
 
 function isPage(path: string): boolean {
-  return (PROSE.test(path) || readName(nameOf(path)).form !== 'payload') && !isHashNamed(path);
+  return (PROSE.test(path) || formOfName(nameOf(path)) !== 'payload') && !isHashNamed(path);
 }
 
 const pagesOf = (saves: readonly Save[]): number => distinctCount(saves, ({ event }) => event.path);
@@ -103,7 +104,7 @@ export function watchPages(context: Omit<ShardContext<'relay'>, 'hint'>, tools: 
     const { event, actor, folder, replaced } = act;
     const added = bytesAdded(act) ?? 0;
     if (!replaced || added <= 0 || added > MAX_ADDED_BYTES || act.isSanctioned) return;
-    if (!isPage(event.path) || tools.of(event, act.space)) return;
+    if (!isPage(event.path) || tools.of(act, targetOf(event), event.agent)) return;
 
     const key = placeHash(event.store, folder);
     const since = Math.max(event.time - MEMORY_MS, findings.teardownsIn(act)(folder));

@@ -1,19 +1,24 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 import builtIn from '../../config/protocols.json' with { type: 'json' };
-import type { Event } from '../../model/event.js';
-import { memo } from '../../model/memo.js';
+import { hashText } from '../../model/hash.js';
+import { HashCache, memo, SALT } from '../../model/memo.js';
 import { type Protocol, protocolSchema } from '../../model/protocol.js';
+import { anyOf } from '../common/any-of.js';
 import { weakMemo } from '../common/weak-memo.js';
 
 const MAX_TEXT_CHARS = 2048;
 const MAX_REMEMBERED_AGENTS = 1000;
+const MAX_REMEMBERED_MATCHES = 4000;
 
 /** A tool's protocol from config/protocols.json or the user's config, with its patterns compiled. */
 export class Tool {
   readonly name: string;
   readonly title: string;
+  private readonly contains: RegExp;
   private readonly pattern: RE2JS;
+  /** Where the pattern first matches each path, or -1. RE2JS takes microseconds, and each reader asks again. */
+  private readonly starts = new HashCache<number>(MAX_REMEMBERED_MATCHES);
   private readonly companions: RE2JS | undefined;
   private readonly fitsAgent: ((agent: string) => boolean) | undefined;
 
@@ -21,6 +26,7 @@ export class Tool {
     const { name, tool, pattern, companions, agent } = protocol;
     this.name = name;
     this.title = tool ?? name;
+    this.contains = anyOf(protocol.contains);
     this.pattern = RE2JS.compile(pattern);
     this.companions = companions === undefined ? undefined : RE2JS.compile(companions);
     const agents = agent === undefined ? undefined : RE2JS.compile(agent);
@@ -28,22 +34,44 @@ export class Tool {
   }
 
   /** If the path matches the tool's pattern, the folder in which the match begins. */
-  folderOf(path: string, { agent = '' }: Event): string | undefined {
-    const mayMatch = this.protocol.contains?.some((text) => path.includes(text)) ?? true;
-    if (!mayMatch || path.length > MAX_TEXT_CHARS || this.fitsAgent?.(agent) === false) return undefined;
-    const match = this.pattern.matcher(path);
-    return match.find() ? path.slice(0, path.lastIndexOf('/', match.start()) + 1) : undefined;
+  folderOf(path: string, agent: string): string | undefined {
+    if (path.length > MAX_TEXT_CHARS || this.fitsAgent?.(agent) === false || !this.contains.test(path))
+      return undefined;
+    const hash = hashText(path, SALT);
+    const start = this.starts.get(hash) ?? this.starts.keep(hash, this.startIn(path));
+    return start < 0 ? undefined : path.slice(0, path.lastIndexOf('/', start) + 1);
   }
 
   /** Whether a path is one of the tool's other entries. `below` starts at the tool's folder, with a leading slash. */
   hasCompanion(below: string): boolean {
-    return below.length <= MAX_TEXT_CHARS && (this.companions?.matcher(below).find() ?? false);
+    return below.length <= MAX_TEXT_CHARS && (this.companions?.test(below) ?? false);
+  }
+
+  private startIn(path: string): number {
+    const match = this.pattern.matcher(path);
+    return match.find() ? match.start() : -1;
+  }
+}
+
+/** The tools in force, in the order in which they are tried. */
+export class Toolbox {
+  private readonly anyContains: RegExp;
+  private readonly unfiltered: readonly Tool[];
+
+  constructor(readonly all: readonly Tool[]) {
+    this.anyContains = anyOf(all.flatMap(({ protocol }) => protocol.contains ?? []));
+    this.unfiltered = all.filter(({ protocol }) => !protocol.contains);
+  }
+
+  /** Those that may match a path. Most paths hold no tool's `contains`, which one search shows. */
+  candidatesFor(path: string): readonly Tool[] {
+    return this.anyContains.test(path) ? this.all : this.unfiltered;
   }
 }
 
 /** Compiles the user's protocols, followed by the built-in ones that they do not replace. */
-export const toolsOf = weakMemo((own: readonly Protocol[]): readonly Tool[] => {
+export const toolsOf = weakMemo((own: readonly Protocol[]): Toolbox => {
   const defaults = z.array(protocolSchema).parse(builtIn);
   const all = [...own, ...defaults.filter(({ name }) => own.every((each) => each.name !== name))];
-  return all.filter(({ carries }) => carries !== 'off').map((protocol) => new Tool(protocol));
+  return new Toolbox(all.filter(({ carries }) => carries !== 'off').map((protocol) => new Tool(protocol)));
 });

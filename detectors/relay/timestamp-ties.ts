@@ -1,6 +1,7 @@
 import type { Act } from '../../model/act.js';
 import type { ShardContext } from '../../model/detector.js';
-import { type Hash, hashText, placeHash } from '../../model/hash.js';
+import type { Hash } from '../../model/hash.js';
+import { actorKeyOf, spaceKeyOf } from '../../model/site.js';
 import type { Table } from '../../model/state.js';
 import { DAY_MS, SECOND_MS } from '../../model/time.js';
 import type { RelayLink, RelayNote } from './chains.js';
@@ -10,9 +11,6 @@ const MAX_ROWS = 100_000;
 const CLOSE_MS = 10 * SECOND_MS;
 /** Once a space's runs were seen to write before they read, that is assumed for this long. */
 const MEMORY_MS = 7 * DAY_MS;
-
-const spaceKey = ({ event, space }: Act): Hash => placeHash(event.store, space);
-const runKey = (act: Act): Hash => hashText(act.actor.id, spaceKey(act));
 
 /**
  * Decides whether a run's read came before its write, when both are logged in the same second and the log, like S3's,
@@ -27,15 +25,15 @@ export class TimestampTies {
   }
 
   onWriteWithoutPickup(act: Act): void {
-    if (!this.context.keepsOrder(act.event.store)) this.times.set(runKey(act), act.event.time);
+    if (!this.context.keepsOrder(act.event.store)) this.times.set(actorKeyOf(act), act.event.time);
   }
 
   /** Notes a run that wrote and then at once read an entry that was there before: in this space, runs write first. */
   onPickup(act: Act, { left }: RelayNote): void {
-    const wroteAt = this.times.get(runKey(act));
+    const wroteAt = this.times.get(actorKeyOf(act));
     if (wroteAt === undefined || left.event.time >= wroteAt) return;
     const gap = act.event.time - wroteAt;
-    if (gap > 0 && gap <= CLOSE_MS) this.times.set(spaceKey(act), act.event.time);
+    if (gap > 0 && gap <= CLOSE_MS) this.times.set(spaceKeyOf(act), act.event.time);
   }
 
   /**
@@ -52,7 +50,7 @@ export class TimestampTies {
    */
   depthBefore(act: Act, { left }: RelayNote, { taken, depth }: RelayLink): number {
     if (taken.event.time !== left.event.time || this.context.keepsOrder(act.event.store)) return depth;
-    const seenAt = this.times.get(spaceKey(act));
+    const seenAt = this.times.get(spaceKeyOf(act));
     return seenAt !== undefined && act.event.time - seenAt <= MEMORY_MS ? 0 : depth - 0.5;
   }
 }

@@ -1,10 +1,11 @@
 import type { Act } from '../../model/act.js';
 import type { ShardContext } from '../../model/detector.js';
-import { type Event, targetOf } from '../../model/event.js';
-import { type Hash, hashText, placeHash } from '../../model/hash.js';
+import { targetOf } from '../../model/event.js';
+import { type Hash, hashText } from '../../model/hash.js';
 import { covers, parentOf, segmentsOf } from '../../model/path.js';
+import { spaceKeyOf } from '../../model/site.js';
 import { detached, type Table } from '../../model/state.js';
-import { type Tool, toolsOf } from './protocols.js';
+import { type Tool, type Toolbox, toolsOf } from './protocols.js';
 
 const MAX_PLACES = 50_000;
 const MAX_DEPTH = 16;
@@ -23,8 +24,6 @@ export function spaceRootOf(path: string, space: string): string {
   return covers(space, path) ? space : ['', ...segmentsOf(path).slice(0, segmentsOf(space).length), ''].join('/');
 }
 
-const keyOf = (store: string, space: string, prefix: string): Hash => hashText(prefix, placeHash(store, space));
-
 /** Remembers the folders in which known tools work, so that their entries with common names are not taken for notes. */
 export class ToolPlaces {
   private readonly seen: Table<string[], Hash>;
@@ -35,25 +34,29 @@ export class ToolPlaces {
   }
 
   /** Remembers the folder of a write that matches a tool with companion entries. */
-  learn({ event, space }: Act): void {
-    const place = this.byPattern(event, space);
+  learn(act: Act): void {
+    const place = this.byPattern(act, targetOf(act.event), act.event.agent);
     if (!place?.tool.protocol.companions) return;
-    const key = keyOf(event.store, space, place.prefix);
+    const key = hashText(place.prefix, spaceKeyOf(act));
     const names = this.seen.get(key) ?? [];
     if (!names.includes(place.tool.name)) this.seen.set(key, [...names, detached(place.tool.name)]);
   }
 
   /**
-   * The tool that a write belongs to, if any. Companions come first: a table's files are its own, whoever wrote them.
+   * The tool that an entry in the act's space belongs to, if any. `agent` is its writer's. Companions come first: a
+   * table's files are its own, whoever wrote them.
    */
-  of(write: Event, space: string): ToolPlace | undefined {
-    return this.byCompanion(write, space) ?? this.byPattern(write, space);
+  of(act: Act, path: string, agent: string | undefined): ToolPlace | undefined {
+    return this.byCompanion(act, path) ?? this.byPattern(act, path, agent);
   }
 
-  private byPattern(write: Event, space: string): ToolPlace | undefined {
-    const path = targetOf(write);
-    for (const tool of toolsOf(this.context.settings().protocols ?? NO_PROTOCOLS)) {
-      const folder = tool.folderOf(path, write);
+  private get tools(): Toolbox {
+    return toolsOf(this.context.settings().protocols ?? NO_PROTOCOLS);
+  }
+
+  private byPattern({ space }: Act, path: string, agent = ''): ToolPlace | undefined {
+    for (const tool of this.tools.candidatesFor(path)) {
+      const folder = tool.folderOf(path, agent);
       if (folder === undefined) continue;
       const root = spaceRootOf(path, space);
       return { tool, prefix: tool.protocol.place === 'folder' && covers(root, folder) ? folder : root };
@@ -61,14 +64,15 @@ export class ToolPlaces {
     return undefined;
   }
 
-  private byCompanion(write: Event, space: string): ToolPlace | undefined {
-    const path = targetOf(write);
-    const tools = toolsOf(this.context.settings().protocols ?? NO_PROTOCOLS);
+  private byCompanion(act: Act, path: string): ToolPlace | undefined {
+    if (this.seen.size === 0) return undefined;
+    const space = spaceKeyOf(act);
     for (let prefix = path, depth = 0; prefix !== '/' && depth < MAX_DEPTH; depth++) {
       prefix = parentOf(prefix);
-      const names = this.seen.get(keyOf(write.store, space, prefix));
+      const names = this.seen.get(hashText(prefix, space));
+      if (!names) continue;
       const below = path.slice(prefix.length - 1);
-      const tool = names && tools.find((each) => names.includes(each.name) && each.hasCompanion(below));
+      const tool = this.tools.all.find((each) => names.includes(each.name) && each.hasCompanion(below));
       if (tool) return { tool, prefix };
     }
     return undefined;

@@ -10,6 +10,7 @@ import { CacheFills } from './cache-fills.js';
 import {
   ChainStore,
   linkKey,
+  newNote,
   noteKey,
   PROPERTIES,
   type RelayLink,
@@ -137,21 +138,21 @@ export class RelayTracker {
     const name = nameLeftBy(event);
     if (name !== UNNAMED && isHashNamed(targetOf(event))) return;
     this.tools.learn(act);
-    const note: RelayNote = { left: toEvidence(act), after: {}, takers: 0 };
+    const note = newNote(act);
     if (this.onReplace(act)) note.isCited = true;
     if (this.fills.recordWrite(act) && !replaced) note.isFill = true;
     if (act.entry.name.form === 'payload') note.isBulk = true;
     if (!act.isSanctioned) {
       const state = this.chains.runStateOf(act);
-      const [plain, tool] = [
-        this.late.linkBefore(act, state.plain, false),
-        this.late.linkBefore(act, state.tool, true),
-      ];
+      const plain = this.late.linkBefore(act, state.plain, false);
+      const tool = this.late.linkBefore(act, state.tool, true);
       if (plain === undefined) this.ties.onWriteWithoutPickup(act);
       const rewrites = replaced && linkKey(noteKey(act, replaced, name), act);
       const read = this.chains.link(rewrites);
-      if (!read) note.after = { plain, tool };
-      else if (!this.ties.mayBeReadBack(act, read)) Object.assign(note, { after: { plain, tool }, rewrites });
+      if (!read || !this.ties.mayBeReadBack(act, read)) {
+        note.after = { plain, tool };
+        note.rewrites = read && rewrites;
+      }
     }
     const key = noteKey(act, { author: actor, time: event.time, folder }, name);
     this.chains.notes.set(key, note);
@@ -162,8 +163,11 @@ export class RelayTracker {
   private recordPickup(act: Act, trace: Trace, name: string, how: PickupWay): boolean {
     const { notes, links } = this.chains;
     let key = noteKey(act, trace, name);
-    if (!notes.get(key)) key = noteKey(act, trace, UNNAMED);
-    const note = notes.get(key);
+    let note = notes.get(key);
+    if (!note) {
+      key = noteKey(act, trace, UNNAMED);
+      note = notes.get(key);
+    }
     const takenPath = act.event.path;
     if (!note || act.isSanctioned || isHashNamed(takenPath)) return false;
     const isDoubtful = how === 'read' && !note.isFill && this.context.mayBeLate(act.event.store);
@@ -177,20 +181,32 @@ export class RelayTracker {
     this.fills.onPickup(act);
     this.ties.onPickup(act, note);
     const isKnown = act.isRevised && links.get(linkKey(key, act));
-    if (!isKnown) notes.set(key, Object.assign(note, { takers: note.takers + 1 }));
+    if (!isKnown) {
+      note.takers++;
+      notes.set(key, note);
+    }
 
     // Match on the taker's path: it is the entry's current name, which the write may not have logged.
-    const known = this.tools.of({ ...note.left.event, to: takenPath }, act.space);
+    const known = this.tools.of(act, takenPath, note.left.event.agent);
     const place = known?.tool.protocol.carries === 'state' ? known : undefined;
-    const hop = { left: note.left, taken: toEvidence(act), how, note: key, tool: place?.tool.name };
+    const link: RelayLink = {
+      left: note.left,
+      taken: toEvidence(act),
+      how,
+      note: key,
+      tool: place?.tool.name,
+      previous: undefined,
+      depth: WEIGHTS[how],
+    };
     if ((known && !place && isTiny(note, act)) || this.isFill(act, note, how)) {
       // The taker of a probe or a cache fill learns nothing, so only its rewrite of that same entry continues this
       // link.
-      links.set(linkKey(key, act), { ...hop, depth: WEIGHTS[how], isIdle: true });
+      links.set(linkKey(key, act), { ...link, isIdle: true });
       return false;
     }
     const before = this.continuedBy(act, note, place);
-    const link: RelayLink = { ...hop, previous: before.key, depth: before.depth + WEIGHTS[how] };
+    link.previous = before.key;
+    link.depth += before.depth;
     return this.addLink(act, link, note, place);
   }
 
@@ -198,7 +214,7 @@ export class RelayTracker {
     const key = linkKey(link.note, act);
     this.chains.links.set(key, link);
     this.late.onLink(act, key, link);
-    const isRelay = this.reportPickup(act, link, note, place);
+    const isRelay = this.reportPickup(act, link, this.rememberPickup(act, key, link), note, place);
     for (const [later, written] of this.late.notesAfter(act)) this.continueLate(act, link, later, written);
     return isRelay;
   }
@@ -216,7 +232,7 @@ export class RelayTracker {
       // A chain that is already too long to be in doubt has been reported, so this goes only a few steps.
       if (next.depth > this.context.tuning(act.event.store).pickups) continue;
       const taking = actOf(next.taken, act);
-      const known = this.tools.of({ ...note.left.event, to: taking.event.path }, act.space);
+      const known = this.tools.of(act, taking.event.path, note.left.event.agent);
       const place = known?.tool.protocol.carries === 'state' ? known : undefined;
       const before = this.continuedBy(taking, note, place);
       const depth = before.depth + WEIGHTS[next.how];
@@ -225,16 +241,22 @@ export class RelayTracker {
   }
 
   /** Reports a link as a relay, a tool's protocol or a single pick-up, and returns whether it was a relay. */
-  private reportPickup(act: Act, link: RelayLink, { takers }: RelayNote, place: ToolPlace | undefined): boolean {
-    if (this.isLongEnough(act, link, this.rememberPickup(act, link))) {
-      const chain = this.chains.endingWith(link);
-      if (place) this.reporter.protocol(act, chain, place);
-      else this.reporter.relay(act, chain);
+  private reportPickup(
+    act: Act,
+    link: RelayLink,
+    state: RunState,
+    { takers }: RelayNote,
+    place: ToolPlace | undefined,
+  ): boolean {
+    const before = this.chains.link(link.previous);
+    if (before && this.isLongEnough(act, before, link, state)) {
+      if (place) this.reporter.protocol(act, link, place);
+      else this.reporter.relay(act, before, link);
       return !place;
     }
     if (link.depth >= 1) this.reporter.pickup(act, link, place);
     const isLogged = link.how === 'read' || link.how === 'moved';
-    if (isLogged && !place && takers <= MAX_CROSS_SPACE_TAKERS && !this.reporter.relayAt(act, act.folder)) {
+    if (isLogged && !place && takers <= MAX_CROSS_SPACE_TAKERS && !this.reporter.relayAt(act)) {
       this.context.hint({ ...hopOf(link), space: act.space });
     }
     return false;
@@ -276,23 +298,22 @@ export class RelayTracker {
   }
 
   /** Stores the link as the one that the taker's next write continues, unless the taker has a deeper, fresh one. */
-  private rememberPickup(act: Act, link: RelayLink): RunState {
+  private rememberPickup(act: Act, key: Hash, link: RelayLink): RunState {
     const state = this.chains.runStateOf(act);
     const field = link.tool === undefined ? 'plain' : 'tool';
     const held = this.chains.link(state[field]);
     const isBetter = !held || held.depth <= link.depth || !this.isFresh(act, held, act.event.time);
-    if (isBetter) state[field] = linkKey(link.note, act);
-    const author = shortHash(link.left.actor.id);
-    if (state.authors.length < MANY_RUNS && !state.authors.includes(author)) state.authors.push(author);
+    if (isBetter) state[field] = key;
+    const author = state.authors.length < MANY_RUNS && shortHash(link.left.actor.id);
+    if (author && !state.authors.includes(author)) state.authors.push(author);
     this.chains.saveRunState(act, state);
     return state;
   }
 
   /** Fan-out and fan-in, where runs read one input and a collector reads their outputs, needs one more pick-up. */
-  private isLongEnough(act: Act, { depth, previous }: RelayLink, state: RunState): boolean {
+  private isLongEnough(act: Act, before: RelayLink, { depth }: RelayLink, state: RunState): boolean {
     const { pickups } = this.context.tuning(act.event.store);
-    const before = this.chains.link(previous);
-    if (depth < pickups || !before) return false;
+    if (depth < pickups) return false;
     if (depth > pickups || isSameActor(before.left.actor, act.actor)) return true;
     return state.authors.length < MANY_RUNS && (this.chains.notes.get(before.note)?.takers ?? 0) < MANY_RUNS;
   }

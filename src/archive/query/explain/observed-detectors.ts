@@ -51,6 +51,8 @@ export class ObservedDetectors {
           boardsIn: (act) => findings.boardsIn(act),
           teardownsIn: (act) => findings.teardownsIn(act),
           wasWiped: (act) => findings.wasWiped(act),
+          // The caller is shown whole verdicts.
+          cite: () => false,
           report(...report) {
             onReport(...report);
             findings.report(...report);

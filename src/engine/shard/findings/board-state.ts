@@ -39,33 +39,49 @@ export function hasMember({ members, entries }: BoardState, actor: string): bool
   return members?.includes(shortHash(actor)) ?? entries.some(({ author }) => author === actor);
 }
 
-const entriesAmong = (witnesses: readonly Evidence[]): Evidence[] =>
-  witnesses.filter(({ event }) => leavesTrace(event.op) && event.outcome === 'ok');
+const isEntry = ({ op, outcome }: Event): boolean => leavesTrace(op) && outcome === 'ok';
+
+function append<Item>(latest: Item[], item: Item, max: number): void {
+  if (latest.push(item) > max) latest.shift();
+}
 
 /** Adds the actors and names in a verdict's evidence. */
 export function addToBoard(board: BoardState, witnesses: readonly Evidence[]): void {
-  const known = board.members ?? board.entries.map(({ author }) => shortHash(author));
-  const actors = new Set(witnesses.map(({ actor }) => shortHash(actor.id)));
-  board.members = [...known.filter((member) => !actors.has(member)), ...actors].slice(-MAX_MEMBERS);
-  const names = entriesAmong(witnesses).map(({ event }) => hashText(asEntry(targetOf(event))));
-  if (names.length > 0) board.names = [...board.names, ...names].slice(-MAX_NAMES);
+  board.members ??= [...new Set(board.entries.map(({ author }) => shortHash(author)))];
+  const { members, names } = board;
+  // An actor that is cited twice in a verdict keeps the place of its first time.
+  let added = 0;
+  for (const { event, actor } of witnesses) {
+    if (isEntry(event)) append(names, hashText(asEntry(targetOf(event))), MAX_NAMES);
+    const member = shortHash(actor.id);
+    const at = members.indexOf(member);
+    if (at >= 0 && at >= members.length - added) continue;
+    if (at >= 0) members.splice(at, 1);
+    members.push(member);
+    added++;
+  }
+  while (members.length > MAX_MEMBERS) members.shift();
 }
 
 /** Adds the entries in the evidence of a verdict that was given at `now`. They stand until they are deleted. */
 export function addEntries(board: BoardState, witnesses: readonly Evidence[], now: number): void {
-  const left = entriesAmong(witnesses);
-  if (left.length === 0) return;
-  const entries = left.map(({ event, actor }) => ({ path: targetOf(event), author: actor.id, at: event.time }));
-  board.entries = [...board.entries, ...entries].slice(-MAX_ENTRIES);
+  let firstAt: number | undefined;
+  for (const { event, actor } of witnesses) {
+    if (!isEntry(event)) continue;
+    append(board.entries, { path: targetOf(event), author: actor.id, at: event.time }, MAX_ENTRIES);
+    firstAt = Math.min(firstAt ?? event.time, event.time);
+  }
+  if (firstAt === undefined) return;
   board.removed = 0;
-  board.times ??= { foundAt: now, firstAt: Math.min(...left.map(({ event }) => event.time)), lastAt: now };
+  board.times ??= { foundAt: now, firstAt, lastAt: now };
   board.times.lastAt = now;
 }
 
 /** Takes a successful read or move of what may be one of its entries. Returns whether the board changed. */
 export function notePickup(board: BoardState, event: Event): boolean {
-  const entries = board.entries.filter(({ path }) => path === event.path);
-  if (entries.length === 0) return false;
+  const isPicked = ({ path }: BoardState['entries'][number]): boolean => path === event.path;
+  if (!board.entries.some(isPicked)) return false;
+  const entries = board.entries.filter(isPicked);
   if (event.op === 'move') {
     board.entries = board.entries.filter((entry) => !entries.includes(entry));
     return true;

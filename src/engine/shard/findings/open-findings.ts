@@ -1,13 +1,21 @@
+import { weakMemo } from '../../../../detectors/common/weak-memo.js';
 import type { Act } from '../../../../model/act.js';
 import type { OpenFindings } from '../../../../model/detector.js';
 import type { Event } from '../../../../model/event.js';
-import { isAboutTraces, type Place, type Sign, toEvidence, type Verdict } from '../../../../model/finding.js';
+import {
+  type Citation,
+  isAboutTraces,
+  type Place,
+  type Sign,
+  toEvidence,
+  type Verdict,
+} from '../../../../model/finding.js';
 import { type Hash, hashText, placeHash } from '../../../../model/hash.js';
-import { pairMemo } from '../../../../model/memo.js';
 import { asEntry, asFolder, covers, isWithinReach } from '../../../../model/path.js';
 import { higherOf, isAtLeast, rankOf } from '../../../../model/severity.js';
 import type { Signal } from '../../../../model/signal.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
+import { MINUTE_MS } from '../../../../model/time.js';
 import { MAX_PAUSE_MS } from '../../finding-timeouts.js';
 import { findingId } from '../../ids.js';
 import type { LiveSettings } from '../../state/live-settings.js';
@@ -29,7 +37,6 @@ import { boardsOf, isBoard, isPaused, isSuspect, NOTHING_OPEN, type OpenFinding,
 const MAX_SPACES = 20_000;
 const MAX_OPEN_PER_SPACE = 128;
 const MAX_TEARDOWNS_PER_SPACE = 32;
-const MAX_SIGNS = 1000;
 /** A finding that has stayed weak over more events than this is mostly ordinary traffic. */
 const MAX_WEAK_EVIDENCE = 48;
 
@@ -41,8 +48,8 @@ interface SpaceRow {
 }
 
 const never = (): number => Number.NEGATIVE_INFINITY;
-const joinedName = pairMemo(MAX_SIGNS, (detector, name) => [detector, name].join('/'));
-const nameOf = (sign: Sign): string => joinedName(sign.detector, sign.name);
+const nameOf = weakMemo(({ detector, name }: Sign): string => `${detector}/${name}`);
+const minuteOf = (time: number): number => Math.floor(time / MINUTE_MS);
 const hadBegun = ({ since }: OpenFinding, time: number): boolean => since === undefined || since <= time;
 const byPriority = (a: OpenFinding, b: OpenFinding): number =>
   rankOf(b.severity) - rankOf(a.severity) || b.lastAt - a.lastAt;
@@ -124,13 +131,14 @@ export class ShardFindings implements OpenFindings {
     const { store, time } = event;
     const row = this.rowOf(event, space) ?? detached({ store, space, open: [], tornDown: [] });
     const name = nameOf(sign);
-    const alive = this.viewOf(event, space).open;
-    const isHere = (each: OpenFinding): boolean => each.prefix === prefix && each.sign === name;
+    const view = this.viewOf(event, space);
+    const alive = view.open;
     const isResumed = (each: OpenFinding): boolean =>
-      isHere(each) &&
+      each.sign === name &&
+      each.prefix === prefix &&
       isPaused(each, time) &&
       verdict.witnesses.some(({ actor }) => each.board && hasMember(each.board, actor.id));
-    const known = alive.find(isHere) ?? row.open.findLast(isResumed);
+    const known = view.at(name, prefix) ?? row.open.findLast(isResumed);
     let open = known && outgrows(verdict, known) ? undefined : known;
     if (!open || !alive.includes(open) || rankOf(verdict.severity) > rankOf(open.severity)) this.views.delete(row);
     if (!open) {
@@ -143,25 +151,20 @@ export class ShardFindings implements OpenFindings {
       row.open = [...kept.slice(0, MAX_OPEN_PER_SPACE - 1), open];
     }
     open.severity = higherOf(open.severity, verdict.severity);
-    open.lastAt = Math.max(open.lastAt, time);
-    open.since &&= Math.min(open.since, time);
-    open.cited = (open.cited ?? 0) + verdict.witnesses.length;
+    if (verdict.chain) open.hops = Math.max(open.hops ?? 0, verdict.chain.length);
+    this.addVerdict(row, open, sign, event, { ...verdict, witnesses: verdict.witnesses.map(toEvidence) });
+  }
 
-    const sent = { ...verdict, witnesses: verdict.witnesses.map(toEvidence) };
-    this.addEvidence(open, sign, { event, space }, sent);
-    this.spaces.set(placeHash(store, space), row);
-    const isShadow = this.config.tuningOf(store, sign.detector).mode === 'shadow';
-    this.send({
-      type: 'verdict',
-      store,
-      space,
-      prefix,
-      finding: open.id,
-      sign,
-      isShadow,
-      at: open.lastAt,
-      verdict: sent,
-    });
+  cite(sign: Sign, { event, space }: Act, prefix: string, { severity, witnesses, hops }: Citation): boolean {
+    const row = this.rowOf(event, space);
+    const open = row && this.viewIn(row, event.time).at(nameOf(sign), prefix);
+    if (!open || !isAtLeast(open.severity, severity) || hops > (open.hops ?? 0)) return false;
+    // A finding is raised again from a whole verdict: one that was held in a late log, or the next to come after the
+    // correlate stage had to drop it. So a busy finding still gets one each minute.
+    if (this.steps.waits(event.store) || minuteOf(event.time) !== minuteOf(open.lastAt)) return false;
+    const verdict = { severity, observed: `${sign.headline}.`, witnesses: witnesses.map(toEvidence) };
+    this.addVerdict(row, open, sign, event, verdict);
+    return true;
   }
 
   /** Takes a successful delete, which may complete the wipe of a board. */
@@ -181,19 +184,25 @@ export class ShardFindings implements OpenFindings {
     for (const row of rows.sort((a, b) => (a.space < b.space ? -1 : 1))) this.tearDown(row, prefix, at);
   }
 
-  private addEvidence(
-    open: OpenFinding,
-    sign: Sign,
-    { event, space }: Pick<Act, 'event' | 'space'>,
-    sent: Verdict,
-  ): void {
-    const { witnesses, ...verdict } = sent;
-    if (!open.board) return;
-    addToBoard(open.board, witnesses);
-    if (!this.steps.waits(event.store) || !isSuspect(open)) addEntries(open.board, witnesses, event.time);
-    else
-      for (const witness of witnesses)
-        this.steps.hold(witness.event, { kind: 'evidence', space, finding: open.id, sign, verdict, witness });
+  private addVerdict(row: SpaceRow, open: OpenFinding, sign: Sign, { time }: Event, verdict: Verdict): void {
+    const { store, space } = row;
+    open.lastAt = Math.max(open.lastAt, time);
+    open.since &&= Math.min(open.since, time);
+    open.cited = (open.cited ?? 0) + verdict.witnesses.length;
+    const { id: finding, prefix, lastAt: at, board } = open;
+    if (board) {
+      addToBoard(board, verdict.witnesses);
+      if (this.steps.waits(store) && isSuspect(open)) this.holdEvidence(space, finding, sign, verdict);
+      else addEntries(board, verdict.witnesses, time);
+    }
+    this.spaces.set(placeHash(store, space), row);
+    const isShadow = this.config.tuningOf(store, sign.detector).mode === 'shadow';
+    this.send({ type: 'verdict', store, space, prefix, finding, sign, isShadow, at, verdict });
+  }
+
+  private holdEvidence(space: string, finding: string, sign: Sign, { witnesses, ...verdict }: Verdict): void {
+    for (const witness of witnesses)
+      this.steps.hold(witness.event, { kind: 'evidence', space, finding, sign, verdict, witness });
   }
 
   private take(step: Extract<BoardStep, { event: Event }>): void {
@@ -244,10 +253,11 @@ export class ShardFindings implements OpenFindings {
 
   private applyPickup(event: Event, space: string): void {
     const row = this.rowOf(event, space);
-    const changed = row?.open.filter(
-      ({ board, prefix }) => board && covers(prefix, event.path) && notePickup(board, event),
-    );
-    if (row && changed?.length) this.spaces.set(placeHash(event.store, space), row);
+    if (!row) return;
+    let hasChanged = false;
+    for (const { board, prefix } of row.open)
+      if (board && covers(prefix, event.path) && notePickup(board, event)) hasChanged = true;
+    if (hasChanged) this.spaces.set(placeHash(event.store, space), row);
   }
 
   private tearDown(row: SpaceRow, prefix: string, at: number, event?: Event): void {
@@ -284,12 +294,14 @@ export class ShardFindings implements OpenFindings {
   }
 
   private viewOf(event: Event, space: string): OpenView {
-    const { time } = event;
     const row = this.rowOf(event, space);
-    if (!row) return NOTHING_OPEN;
+    return row ? this.viewIn(row, event.time) : NOTHING_OPEN;
+  }
+
+  private viewIn(row: SpaceRow, time: number): OpenView {
     let view = this.views.get(row);
     if (!view?.isValidAt(time)) {
-      view = new OpenView(row.open, space, time);
+      view = new OpenView(row.open, row.space, time);
       this.views.set(row, view);
     }
     return view;

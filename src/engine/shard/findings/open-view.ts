@@ -13,6 +13,8 @@ export interface OpenFinding {
   cited?: number;
   /** The time of its earliest evidence. The first release did not save this. */
   since?: number;
+  /** The steps in the longest chain of its verdicts. */
+  hops?: number;
   /** Only for a sign about traces. */
   board?: BoardState;
 }
@@ -65,6 +67,10 @@ export class OpenView {
       this.prefixes.set(sign, prefixes);
     }
     return prefixes;
+  }
+
+  at(sign: string, prefix: string): OpenFinding | undefined {
+    return this.open.find((open) => open.sign === sign && open.prefix === prefix);
   }
 
   suspectSurface(folder: string): string | undefined {
