@@ -1,6 +1,6 @@
 import { detached } from './detached.js';
 import { type Hash, hashText } from './hash.js';
-import { HashKeyMap } from './hash-key-map.js';
+import { HashIndex } from './hash-index.js';
 
 /**
  * Caches the results of a pure function of a text, and empties the cache once it holds `max`. Results are shared, so
@@ -28,17 +28,23 @@ export const SALT: Hash = Math.floor(Math.random() * 2 ** 53);
  * once it holds `max`.
  */
 export class HashCache<Result> {
-  private known = new HashKeyMap<Result>();
+  private index = new HashIndex();
+  /** By row. The first stands for none. */
+  private readonly results: (Result | undefined)[] = [undefined];
 
   constructor(private readonly max: number) {}
 
   get(hash: Hash): Result | undefined {
-    return this.known.get(hash);
+    return this.results[this.index.find(hash)];
   }
 
+  /** For a hash that `get` did not find. */
   keep(hash: Hash, result: Result): Result {
-    if (this.known.size >= this.max) this.known = new HashKeyMap();
-    this.known.set(hash, result);
+    if (this.results.length > this.max) {
+      this.index = new HashIndex();
+      this.results.length = 1;
+    }
+    this.index.add(hash, this.results.push(result) - 1);
     return result;
   }
 }

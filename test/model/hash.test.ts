@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hashText } from '../../model/hash.js';
-import { HashKeyMap } from '../../model/hash-key-map.js';
+import { HashIndex, NO_ROW } from '../../model/hash-index.js';
 import { pairMemo } from '../../model/memo.js';
 
 test('hashes are those that stored state was keyed by', () => {
@@ -12,19 +12,21 @@ test('a hash of two texts depends on where one ends', () => {
   expect(hashText('bc', hashText('a'))).not.toBe(hashText('c', hashText('ab')));
 });
 
-test('a map of hashes holds what a Map would, as it grows and loses entries', () => {
+test('an index of hashes finds what a Map would, as it grows and loses entries', () => {
   const hash = fc.oneof(
     fc.nat(60),
     fc.nat(60).map((n) => n * 2 ** 32),
     fc.maxSafeNat(),
   );
   const property = fc.property(fc.array(fc.tuple(hash, fc.nat(2)), { maxLength: 500, size: 'max' }), (steps) => {
-    const [ours, model] = [new HashKeyMap(), new Map()];
+    const [ours, model] = [new HashIndex(), new Map()];
     for (const [index, [key, isSet]] of steps.entries()) {
-      for (const map of [ours, model]) map[isSet ? 'set' : 'delete'](key, index);
+      if (model.has(key)) ours.remove(model.get(key));
+      if (isSet) ours.add(key, index + 1);
+      model[isSet ? 'set' : 'delete'](key, index + 1);
     }
-    const contents = (map) => [map.size, steps.map(([key]) => map.get(key)), [...map.values()].sort()];
-    expect(contents(ours)).toEqual(contents(model));
+    expect(steps.map(([key]) => ours.find(key))).toEqual(steps.map(([key]) => model.get(key) ?? NO_ROW));
+    expect([...model.values()].map((row) => ours.keyAt(row))).toEqual([...model.keys()]);
   });
   fc.assert(property, { seed: 8, numRuns: 200 });
 });

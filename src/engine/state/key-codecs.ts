@@ -1,24 +1,53 @@
 import type { Hash } from '../../../model/hash.js';
-import { HashKeyMap } from '../../../model/hash-key-map.js';
+import { HashIndex, NO_ROW } from '../../../model/hash-index.js';
 
-/** What a table needs of a `Map`. */
-export interface KeyIndex<Key, Value> {
-  readonly size: number;
-  get(key: Key): Value | undefined;
-  set(key: Key, value: Value): void;
-  delete(key: Key): void;
-  values(): Iterable<Value>;
+/** Finds the number of a row by its key. */
+export interface KeyIndex<Key> {
+  /** `NO_ROW` if there is none. */
+  find(key: Key): number;
+  keyAt(row: number): Key;
+  add(key: Key, row: number): void;
+  remove(row: number): void;
+  /** The rows in the order in which they were added, if it knows that. */
+  rows?(): Iterable<number>;
 }
 
-/** A type of key: which map finds rows by it, and how it is saved as text. */
+class TextIndex implements KeyIndex<string> {
+  private readonly byKey = new Map<string, number>();
+  private readonly keys = [''];
+
+  find(key: string): number {
+    return this.byKey.get(key) ?? NO_ROW;
+  }
+
+  keyAt(row: number): string {
+    return this.keys[row] as string;
+  }
+
+  add(key: string, row: number): void {
+    this.byKey.set(key, row);
+    this.keys[row] = key;
+  }
+
+  remove(row: number): void {
+    this.byKey.delete(this.keyAt(row));
+    this.keys[row] = '';
+  }
+
+  rows(): Iterable<number> {
+    return this.byKey.values();
+  }
+}
+
+/** A type of key: which index finds rows by it, and how it is saved as text. */
 export interface KeyCodec<Key> {
-  newIndex<Value>(expected: number): KeyIndex<Key, Value>;
+  newIndex(expected: number): KeyIndex<Key>;
   encode(key: Key): string;
   decode(text: string): Key;
 }
 
 export const TEXT_KEYS: KeyCodec<string> = {
-  newIndex: () => new Map(),
+  newIndex: () => new TextIndex(),
   encode: (key) => key,
   decode: (text) => text,
 };
@@ -33,7 +62,7 @@ const codes: number[] = new Array(LETTERS).fill(0);
  * the string.
  */
 export const HASH_KEYS: KeyCodec<Hash> = {
-  newIndex: (expected) => new HashKeyMap(expected),
+  newIndex: (expected) => new HashIndex(expected),
 
   encode(hash) {
     for (let at = LETTERS - 1, rest = hash; at >= 0; at--) {

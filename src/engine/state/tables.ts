@@ -1,6 +1,7 @@
 import type { Hash } from '../../../model/hash.js';
 import type { Packing, StateChange, StateRow, Table, Tables, TextTable } from '../../../model/state.js';
 import { DAY_MS } from '../../../model/time.js';
+import { BoundedRows, type Columns } from './bounded-rows.js';
 import { BoundedTable } from './bounded-table.js';
 import { DayMarks } from './day-marks.js';
 import { HASH_KEYS, type KeyCodec, TEXT_KEYS } from './key-codecs.js';
@@ -16,7 +17,7 @@ export interface Evictions {
 }
 
 type OpenTable = Pick<
-  BoundedTable<unknown, unknown>,
+  BoundedRows<unknown, unknown>,
   'size' | 'rows' | 'takeChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
 >;
 
@@ -51,7 +52,7 @@ export class StateTables implements Tables {
     priority?: (value: Value, key: string) => number,
     onEvicted?: (rows: [string, Value][]) => void,
   ): TextTable<Value> {
-    return this.openWith(TEXT_KEYS, name, maxRows, priority, undefined, onEvicted);
+    return new BoundedTable((columns) => this.openWith(TEXT_KEYS, name, maxRows, columns, priority, onEvicted));
   }
 
   openByHash<Value>(
@@ -60,7 +61,17 @@ export class StateTables implements Tables {
     priority?: (value: Value) => number,
     packing?: Packing<Value>,
   ): Table<Value, Hash> {
-    return this.openWith(HASH_KEYS, name, maxRows, priority, packing);
+    return new BoundedTable((columns) => this.openRows(name, maxRows, columns, priority), packing);
+  }
+
+  /** `openByHash` for a caller that keeps the values itself, as in typed arrays. */
+  openRows<Value>(
+    name: string,
+    maxRows: number,
+    columns: Columns<Value>,
+    priority?: (value: Value) => number,
+  ): BoundedRows<Value, Hash> {
+    return this.openWith(HASH_KEYS, name, maxRows, columns, priority);
   }
 
   /** Drops the old rows of each table with an age rule: those that have not changed while `days` days went by. */
@@ -105,10 +116,10 @@ export class StateTables implements Tables {
     keys: KeyCodec<Key>,
     table: string,
     maxRows: number,
-    priority: (value: Value, key: Key) => number = () => 0,
-    packing?: Packing<Value>,
+    columns: Columns<Value>,
+    priority?: (value: Value, key: Key) => number,
     onEvicted?: (rows: [Key, Value][]) => void,
-  ): BoundedTable<Value, Key> {
+  ): BoundedRows<Value, Key> {
     const name = `${this.stage}.${table}`;
     if (this.opened.has(name)) throw new Error(`the table ${table} is opened twice`);
     const countEvicted = (count: number, isStrained: boolean): void => {
@@ -121,13 +132,13 @@ export class StateTables implements Tables {
       keys,
       maxRows,
       priority,
-      packing,
+      columns,
       tracksChanges: this.tracksChanges,
       markedSerial: this.marks?.lastSerialOf(name) ?? 0,
       countEvicted,
       onEvicted,
     };
-    const opened = new BoundedTable(options, this.unopened.get(name) ?? []);
+    const opened = new BoundedRows(options, this.unopened.get(name) ?? []);
     this.unopened.delete(name);
     this.opened.set(name, opened);
     return opened;
