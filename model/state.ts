@@ -51,6 +51,8 @@ export interface Packing<Value> {
   /** Undefined for a value that is saved as it is. */
   pack(value: Value): string | undefined;
   unpack(text: string): Value;
+  /** The table's priority of a value, where that is much quicker to find than by unpacking it. */
+  priorityOf?(text: string): number;
 }
 
 /** A table with text keys, which can be listed. */

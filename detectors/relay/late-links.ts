@@ -3,7 +3,8 @@ import type { ShardContext } from '../../model/detector.js';
 import { type Hash, hashText } from '../../model/hash.js';
 import { actorKeyOf } from '../../model/site.js';
 import type { Table } from '../../model/state.js';
-import type { ChainStore, RelayLink, RelayNote } from './chains.js';
+import type { ChainStore } from './chains.js';
+import type { RelayLink, RelayNote } from './rows.js';
 
 const MAX_ROWS = 100_000;
 const MAX_KEYS = 16;

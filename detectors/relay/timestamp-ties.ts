@@ -4,7 +4,7 @@ import type { Hash } from '../../model/hash.js';
 import { actorKeyOf, spaceKeyOf } from '../../model/site.js';
 import type { Table } from '../../model/state.js';
 import { DAY_MS, SECOND_MS } from '../../model/time.js';
-import type { RelayLink, RelayNote } from './chains.js';
+import type { RelayLink, RelayNote } from './rows.js';
 
 const MAX_ROWS = 100_000;
 /** A read this soon after a write could just as well have been logged in the same second. */

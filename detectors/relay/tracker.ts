@@ -7,22 +7,13 @@ import { type Hash, shortHash } from '../../model/hash.js';
 import { nameOf, parentOf } from '../../model/path.js';
 import type { SpaceHop } from './across-spaces.js';
 import { CacheFills } from './cache-fills.js';
-import {
-  ChainStore,
-  linkKey,
-  newNote,
-  noteKey,
-  PROPERTIES,
-  type RelayLink,
-  type RelayNote,
-  type RunState,
-  UNNAMED,
-} from './chains.js';
+import { ChainStore, linkKey, noteKey, PROPERTIES, UNNAMED } from './chains.js';
 import { DoubtfulPickups } from './doubtful-pickups.js';
 import { isHashNamed } from './hash-names.js';
 import { InferredReads } from './inferred-reads.js';
 import { LateLinks } from './late-links.js';
 import { hopOf, RelayReporter } from './reporter.js';
+import { newNote, type RelayLink, type RelayNote, type RunState } from './rows.js';
 import { TimestampTies } from './timestamp-ties.js';
 import type { ToolPlace, ToolPlaces } from './tool-places.js';
 
@@ -197,6 +188,7 @@ export class RelayTracker {
       tool: place?.tool.name,
       previous: undefined,
       depth: WEIGHTS[how],
+      isIdle: undefined,
     };
     if ((known && !place && isTiny(note, act)) || this.isFill(act, note, how)) {
       // The taker of a probe or a cache fill learns nothing, so only its rewrite of that same entry continues this

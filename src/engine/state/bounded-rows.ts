@@ -9,6 +9,8 @@ const EVICTED_SHARE = 1 / 8;
 export interface Columns<Value> {
   /** The row as rules and priorities see it. */
   read(row: number): Value;
+  /** The row's priority, if it is known without reading the row. */
+  priorityAt?(row: number): number | undefined;
   /** The row as plain JSON. */
   save(row: number): unknown;
   restore(row: number, saved: unknown): void;
@@ -205,7 +207,8 @@ export class BoundedRows<Value, Key> {
     const rows = this.inUse();
     const ranks = new Float64Array(rows.length);
     rows.forEach((row, at) => {
-      ranks[at] = (priority?.(columns.read(row), this.keyAt(row)) ?? 0) * (this.serial + 1) + this.serialOf(row);
+      const level = columns.priorityAt?.(row) ?? priority?.(columns.read(row), this.keyAt(row)) ?? 0;
+      ranks[at] = level * (this.serial + 1) + this.serialOf(row);
     });
     const count = Math.ceil(rows.length * EVICTED_SHARE);
     const highest = ranks.toSorted()[count - 1] ?? 0;

@@ -13,6 +13,11 @@ class ValueColumn<Value> implements Columns<Value> {
     return this.packing && typeof value === 'string' ? this.packing.unpack(value) : (value as Value);
   }
 
+  priorityAt(row: number): number | undefined {
+    const value = this.values[row];
+    return typeof value === 'string' ? this.packing?.priorityOf?.(value) : undefined;
+  }
+
   save(row: number): unknown {
     const value = this.values[row];
     return typeof value === 'string' ? value : (this.packing?.pack(value as Value) ?? value);
