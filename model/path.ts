@@ -43,7 +43,15 @@ export const SURFACE_REACH = 2;
 
 /** Whether a folder is the surface at `prefix` or near enough below it to be part of it. */
 export function isWithinReach(prefix: string, folder: string): boolean {
-  return folder.startsWith(prefix) && segmentsOf(folder.slice(prefix.length)).length <= SURFACE_REACH;
+  if (!folder.startsWith(prefix)) return false;
+  // Each event in a space with a board comes here, and splitting the folder takes several times as long.
+  let segments = 0;
+  for (let at = prefix.length, wasSlash = true; at < folder.length; at++) {
+    const isSlash = folder.charCodeAt(at) === SLASH;
+    if (wasSlash && !isSlash) segments++;
+    wasSlash = isSlash;
+  }
+  return segments <= SURFACE_REACH;
 }
 
 /** The deepest folder that covers all these folders. */

@@ -89,14 +89,19 @@ export class CacheFills {
     return op === 'move' && to === undefined && this.happened('missed', write, path, FILL_MS);
   }
 
+  /** Whether the writer filled a name in the write's folder at about that time. */
+  hasFilledThere(write: Evidence): boolean {
+    return this.happened('filled-in', write, parentOf(targetOf(write.event)), BATCH_MS);
+  }
+
   /**
    * Whether the write is part of a cached folder: its writer filled another name there at about the same time. If
    * several clients fill the folder, it is not cached as a whole, and a text file counts only beside a fill with the
    * same stem, as `lib.json` beside `lib.tar.gz`.
    */
   isBesideFill(write: Evidence): boolean {
+    if (!this.hasFilledThere(write)) return false;
     const path = targetOf(write.event);
-    if (!this.happened('filled-in', write, parentOf(path), BATCH_MS)) return false;
     const isShared = this.fillers.get(placeHash(write.event.store, parentOf(path)))?.isShared;
     return !isShared || isPayload(path) || this.happened('filled', write, stemOf(path), BATCH_MS);
   }

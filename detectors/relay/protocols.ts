@@ -11,24 +11,26 @@ const MAX_TEXT_CHARS = 2048;
 const MAX_REMEMBERED_AGENTS = 1000;
 const MAX_REMEMBERED_MATCHES = 4000;
 
+/** It does not compile the patterns to check them. A test does that. */
+const builtInSchema = protocolSchema.extend({ pattern: z.string(), companions: z.string().optional() });
+
 /** A tool's protocol from config/protocols.json or the user's config, with its patterns compiled. */
 export class Tool {
   readonly name: string;
   readonly title: string;
   private readonly contains: RegExp;
-  private readonly pattern: RE2JS;
+  /** Compiled on first use, since most stores hold few tools' entries and each pattern takes milliseconds. */
+  private pattern: RE2JS | undefined;
   /** Where the pattern first matches each path, or -1. RE2JS takes microseconds, and each reader asks again. */
   private readonly starts = new HashCache<number>(MAX_REMEMBERED_MATCHES);
-  private readonly companions: RE2JS | undefined;
+  private companions: RE2JS | undefined;
   private readonly fitsAgent: ((agent: string) => boolean) | undefined;
 
   constructor(readonly protocol: Protocol) {
-    const { name, tool, pattern, companions, agent } = protocol;
+    const { name, tool, agent } = protocol;
     this.name = name;
     this.title = tool ?? name;
     this.contains = anyOf(protocol.contains);
-    this.pattern = RE2JS.compile(pattern);
-    this.companions = companions === undefined ? undefined : RE2JS.compile(companions);
     const agents = agent === undefined ? undefined : RE2JS.compile(agent);
     this.fitsAgent = agents && memo(MAX_REMEMBERED_AGENTS, (text) => agents.matcher(text).find());
   }
@@ -44,10 +46,14 @@ export class Tool {
 
   /** Whether a path is one of the tool's other entries. `below` starts at the tool's folder, with a leading slash. */
   hasCompanion(below: string): boolean {
-    return below.length <= MAX_TEXT_CHARS && (this.companions?.test(below) ?? false);
+    const { companions } = this.protocol;
+    if (companions === undefined || below.length > MAX_TEXT_CHARS) return false;
+    this.companions ??= RE2JS.compile(companions);
+    return this.companions.test(below);
   }
 
   private startIn(path: string): number {
+    this.pattern ??= RE2JS.compile(this.protocol.pattern);
     const match = this.pattern.matcher(path);
     return match.find() ? match.start() : -1;
   }
@@ -71,7 +77,7 @@ export class Toolbox {
 
 /** Compiles the user's protocols, followed by the built-in ones that they do not replace. */
 export const toolsOf = weakMemo((own: readonly Protocol[]): Toolbox => {
-  const defaults = z.array(protocolSchema).parse(builtIn);
+  const defaults = z.array(builtInSchema).parse(builtIn);
   const all = [...own, ...defaults.filter(({ name }) => own.every((each) => each.name !== name))];
   return new Toolbox(all.filter(({ carries }) => carries !== 'off').map((protocol) => new Tool(protocol)));
 });

@@ -257,13 +257,16 @@ export class RelayTracker {
   /** Whether a read only fetched a cache fill, and so passes nothing on. */
   private isFill(act: Act, note: RelayNote, how: PickupWay): boolean {
     if (note.rewrites !== undefined || how !== 'read') return false;
-    const taken = this.chains.link(note.after.plain);
-    const answersNeighbour = taken !== undefined && parentOf(pathOf(taken)) === parentOf(pathOf(note));
     const isFill =
       note.isFill ||
       this.fills.isFillByRename(note.left, act.event.path) ||
-      (!answersNeighbour && this.fills.isBesideFill(note.left));
+      (this.fills.hasFilledThere(note.left) && !this.answersNeighbour(note) && this.fills.isBesideFill(note.left));
     return isFill && !this.fills.wasDiscovered(act);
+  }
+
+  private answersNeighbour(note: RelayNote): boolean {
+    const taken = this.chains.link(note.after.plain);
+    return taken !== undefined && parentOf(pathOf(taken)) === parentOf(pathOf(note));
   }
 
   /** The deepest pick-up that the note's writer had made before writing it. */

@@ -187,8 +187,8 @@ export class ActBuilder {
   }
 
   private begin(event: Event, site: Site, actor = this.control.identify(event, site.space)): EventAct {
-    const { space, folder } = site;
-    const suspect = this.findings.suspectSurface(event, space, folder);
+    const { folder } = site;
+    const suspect = this.findings.suspectSurface(event, site);
     const isSanctioned = this.control.isSanctioned(actor, event);
     return new EventAct(event, actor, site, suspect ?? folder, suspect !== undefined, isSanctioned);
   }

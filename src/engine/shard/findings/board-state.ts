@@ -5,6 +5,7 @@ import { asEntry, covers } from '../../../../model/path.js';
 import { HOUR_MS } from '../../../../model/time.js';
 
 const MAX_ENTRIES = 32;
+const TAIL_CHARS = 12;
 const MAX_READERS_PER_ENTRY = 4;
 export const MAX_NAMES = 256;
 const MAX_MEMBERS = 128;
@@ -15,10 +16,20 @@ const MIN_REMOVED = { byOutsider: 2, byLoneActor: 8 };
 /** A delete of an entry younger than this is not taken for the work of a retention job. */
 const MIN_RETENTION_MS = HOUR_MS;
 
+interface BoardEntry {
+  path: string;
+  author: string;
+  at?: number;
+  /** From `tailOf`. The first release did not save this. */
+  tail?: number;
+  /** The last few clients that read it. */
+  readers?: number[];
+}
+
 /** What the shard stage remembers of a finding about traces, to tell when its surface is wiped. */
 export interface BoardState {
-  /** The latest entries that still stand, each with its time and the last few clients that read it. */
-  entries: { path: string; author: string; at?: number; readers?: number[] }[];
+  /** The latest entries that still stand. */
+  entries: BoardEntry[];
   /** How many of them have been wiped since the last one came. */
   removed: number;
   /** The time of the newest entry that was wiped. */
@@ -32,6 +43,9 @@ export interface BoardState {
 }
 
 export const newBoard = (): BoardState => ({ entries: [], removed: 0, names: [] });
+
+/** Each read on a board is looked for among its entries, and comparing this is far quicker than comparing paths. */
+const tailOf = (path: string): number => shortHash(path.slice(-TAIL_CHARS));
 
 const clientHashOf = ({ principal, address }: Event): number => shortHash(`${principal}@${address}`);
 
@@ -68,7 +82,8 @@ export function addEntries(board: BoardState, witnesses: readonly Evidence[], no
   let firstAt: number | undefined;
   for (const { event, actor } of witnesses) {
     if (!isEntry(event)) continue;
-    append(board.entries, { path: targetOf(event), author: actor.id, at: event.time }, MAX_ENTRIES);
+    const path = targetOf(event);
+    append(board.entries, { path, author: actor.id, at: event.time, tail: tailOf(path) }, MAX_ENTRIES);
     firstAt = Math.min(firstAt ?? event.time, event.time);
   }
   if (firstAt === undefined) return;
@@ -77,11 +92,20 @@ export function addEntries(board: BoardState, witnesses: readonly Evidence[], no
   board.times.lastAt = now;
 }
 
-/** Takes a successful read or move of what may be one of its entries. Returns whether the board changed. */
-export function notePickup(board: BoardState, event: Event): boolean {
-  const isPicked = ({ path }: BoardState['entries'][number]): boolean => path === event.path;
-  if (!board.entries.some(isPicked)) return false;
-  const entries = board.entries.filter(isPicked);
+/** Takes a successful read or move of what may be an entry of these findings' boards. Returns whether one changed. */
+export function notePickup(findings: readonly { prefix: string; board?: BoardState }[], event: Event): boolean {
+  const { path } = event;
+  const tail = tailOf(path);
+  const isPicked = (entry: BoardEntry): boolean => (entry.tail ?? tail) === tail && entry.path === path;
+  let hasChanged = false;
+  for (const { prefix, board } of findings) {
+    if (!board?.entries.some(isPicked) || !covers(prefix, path)) continue;
+    if (pickUp(board, board.entries.filter(isPicked), event)) hasChanged = true;
+  }
+  return hasChanged;
+}
+
+function pickUp(board: BoardState, entries: readonly BoardEntry[], event: Event): boolean {
   if (event.op === 'move') {
     board.entries = board.entries.filter((entry) => !entries.includes(entry));
     return true;

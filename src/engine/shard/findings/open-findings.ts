@@ -14,6 +14,7 @@ import { type Hash, hashText, placeHash } from '../../../../model/hash.js';
 import { asEntry, asFolder, covers, isWithinReach } from '../../../../model/path.js';
 import { higherOf, isAtLeast, rankOf } from '../../../../model/severity.js';
 import type { Signal } from '../../../../model/signal.js';
+import { type Site, spaceKeyOf } from '../../../../model/site.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
 import { MINUTE_MS } from '../../../../model/time.js';
 import { MAX_PAUSE_MS } from '../../finding-timeouts.js';
@@ -46,6 +47,8 @@ interface SpaceRow {
   open: OpenFinding[];
   tornDown: { prefix: string; at: number; names: number[] }[];
 }
+
+type InSpace = Pick<Act, 'event' | 'space'>;
 
 const never = (): number => Number.NEGATIVE_INFINITY;
 const nameOf = weakMemo(({ detector, name }: Sign): string => `${detector}/${name}`);
@@ -95,43 +98,46 @@ export class ShardFindings implements OpenFindings {
     return [...open.filter(isBoard), ...tornDown].some(({ prefix }) => covers(prefix, folder));
   }
 
-  prefixesOf(sign: Sign, { event, space }: Act): readonly string[] {
-    return this.viewOf(event, space).prefixesOf(nameOf(sign));
+  prefixesOf(sign: Sign, act: Act): readonly string[] {
+    return this.viewIn(this.rowOf(act), act.event.time).prefixesOf(nameOf(sign));
   }
 
-  boardsIn({ event, space }: Act): readonly string[] {
-    return this.viewOf(event, space).boards;
+  boardsIn(act: Act): readonly string[] {
+    return this.viewIn(this.rowOf(act), act.event.time).boards;
   }
 
-  teardownsIn({ event, space }: Act): (folder: string) => number {
-    const tornDown = this.rowOf(event, space)?.tornDown;
+  teardownsIn(act: Act): (folder: string) => number {
+    const tornDown = this.rowOf(act)?.tornDown;
     if (!tornDown?.length) return never;
     return (folder) => tornDown.findLast(({ prefix }) => covers(prefix, folder))?.at ?? never();
   }
 
-  wasWiped({ event, space }: Act): boolean {
-    const row = this.rowOf(event, space);
-    return row?.tornDown.some(({ names }) => names.includes(hashText(asEntry(event.path)))) ?? false;
+  wasWiped(act: Act): boolean {
+    return this.rowOf(act)?.tornDown.some(({ names }) => names.includes(hashText(asEntry(act.event.path)))) ?? false;
   }
 
   /**
    * The suspect surface that a folder is part of: the widest board near it, else the folder itself if it has an open
    * finding about traces. Every event comes here, so this also tells boards that their entries were read or moved.
    */
-  suspectSurface(event: Event, space: string, folder: string): string | undefined {
-    const view = this.viewOf(event, space);
-    if (view === NOTHING_OPEN) return undefined;
-    const surface = view.suspectSurface(folder);
+  suspectSurface(event: Event, site: Site): string | undefined {
+    const { space, folder, spaceKey } = site;
+    const row = this.spaces.get(spaceKey);
+    if (!row) return undefined;
+    const surface = this.viewIn(row, event.time).suspectSurface(folder);
     const isPickup = event.op === 'move' || (event.op === 'read' && surface !== undefined);
-    if (isPickup && event.outcome === 'ok') this.take({ kind: 'pickup', space, event });
+    if (!isPickup || event.outcome !== 'ok') return surface;
+    if (this.steps.waits(event.store)) this.steps.hold(event, { kind: 'pickup', space, event });
+    else this.applyPickup(spaceKey, event);
     return surface;
   }
 
-  report(sign: Sign, { event, space }: Pick<Act, 'event' | 'space'>, prefix: string, verdict: Verdict): void {
+  report(sign: Sign, act: InSpace, prefix: string, verdict: Verdict): void {
+    const { event, space } = act;
     const { store, time } = event;
-    const row = this.rowOf(event, space) ?? detached({ store, space, open: [], tornDown: [] });
+    const row = this.rowOf(act) ?? detached<SpaceRow>({ store, space, open: [], tornDown: [] });
     const name = nameOf(sign);
-    const view = this.viewOf(event, space);
+    const view = this.viewIn(row, time);
     const alive = view.open;
     const isResumed = (each: OpenFinding): boolean =>
       each.sign === name &&
@@ -152,24 +158,26 @@ export class ShardFindings implements OpenFindings {
     }
     open.severity = higherOf(open.severity, verdict.severity);
     if (verdict.chain) open.hops = Math.max(open.hops ?? 0, verdict.chain.length);
-    this.addVerdict(row, open, sign, event, { ...verdict, witnesses: verdict.witnesses.map(toEvidence) });
+    this.addVerdict(row, open, sign, act, { ...verdict, witnesses: verdict.witnesses.map(toEvidence) });
   }
 
-  cite(sign: Sign, { event, space }: Act, prefix: string, { severity, witnesses, hops }: Citation): boolean {
-    const row = this.rowOf(event, space);
+  cite(sign: Sign, act: Act, prefix: string, { severity, witnesses, hops }: Citation): boolean {
+    const { event } = act;
+    const row = this.rowOf(act);
     const open = row && this.viewIn(row, event.time).at(nameOf(sign), prefix);
     if (!open || !isAtLeast(open.severity, severity) || hops > (open.hops ?? 0)) return false;
     // A finding is raised again from a whole verdict: one that was held in a late log, or the next to come after the
     // correlate stage had to drop it. So a busy finding still gets one each minute.
     if (this.steps.waits(event.store) || minuteOf(event.time) !== minuteOf(open.lastAt)) return false;
     const verdict = { severity, observed: `${sign.headline}.`, witnesses: witnesses.map(toEvidence) };
-    this.addVerdict(row, open, sign, event, verdict);
+    this.addVerdict(row, open, sign, act, verdict);
     return true;
   }
 
   /** Takes a successful delete, which may complete the wipe of a board. */
   takeDelete(event: Event, space: string, deleter: string): void {
-    this.take({ kind: 'delete', space, event, deleter });
+    if (this.steps.waits(event.store)) this.steps.hold(event, { kind: 'delete', space, event, deleter });
+    else this.applyDelete(event, space, deleter);
   }
 
   takeStop(store: string, prefix: string, at: number): void {
@@ -184,8 +192,9 @@ export class ShardFindings implements OpenFindings {
     for (const row of rows.sort((a, b) => (a.space < b.space ? -1 : 1))) this.tearDown(row, prefix, at);
   }
 
-  private addVerdict(row: SpaceRow, open: OpenFinding, sign: Sign, { time }: Event, verdict: Verdict): void {
+  private addVerdict(row: SpaceRow, open: OpenFinding, sign: Sign, act: InSpace, verdict: Verdict): void {
     const { store, space } = row;
+    const { time } = act.event;
     open.lastAt = Math.max(open.lastAt, time);
     open.since &&= Math.min(open.since, time);
     open.cited = (open.cited ?? 0) + verdict.witnesses.length;
@@ -195,7 +204,7 @@ export class ShardFindings implements OpenFindings {
       if (this.steps.waits(store) && isSuspect(open)) this.holdEvidence(space, finding, sign, verdict);
       else addEntries(board, verdict.witnesses, time);
     }
-    this.spaces.set(placeHash(store, space), row);
+    this.spaces.set(spaceKeyOf(act), row);
     const isShadow = this.config.tuningOf(store, sign.detector).mode === 'shadow';
     this.send({ type: 'verdict', store, space, prefix, finding, sign, isShadow, at, verdict });
   }
@@ -205,20 +214,15 @@ export class ShardFindings implements OpenFindings {
       this.steps.hold(witness.event, { kind: 'evidence', space, finding, sign, verdict, witness });
   }
 
-  private take(step: Extract<BoardStep, { event: Event }>): void {
-    if (this.steps.waits(step.event.store)) this.steps.hold(step.event, step);
-    else this.apply(step);
-  }
-
   private apply(step: BoardStep): void {
     if (step.kind === 'delete') this.applyDelete(step.event, step.space, step.deleter);
-    else if (step.kind === 'pickup') this.applyPickup(step.event, step.space);
+    else if (step.kind === 'pickup') this.applyPickup(spaceKeyOf(step), step.event);
     else if (step.kind === 'stop') this.applyStop(step.store, step.prefix, step.at);
     else this.applyEvidence(step);
   }
 
   private applyEvidence({ space, finding, witness }: HeldEvidence): void {
-    const row = this.rowOf(witness.event, space);
+    const row = this.rowOf({ event: witness.event, space });
     const board = row?.open.find(({ id }) => id === finding)?.board;
     if (!row || !board) return;
     addEntries(board, [witness], witness.event.time);
@@ -226,7 +230,7 @@ export class ShardFindings implements OpenFindings {
   }
 
   private applyDelete(event: Event, space: string, deleter: string): void {
-    const row = this.rowOf(event, space);
+    const row = this.rowOf({ event, space });
     const gone = asFolder(event.path);
     const isHit = (open: OpenFinding): boolean =>
       isSuspect(open) && hadBegun(open, event.time) && (covers(open.prefix, gone) || covers(gone, open.prefix));
@@ -251,13 +255,9 @@ export class ShardFindings implements OpenFindings {
     }
   }
 
-  private applyPickup(event: Event, space: string): void {
-    const row = this.rowOf(event, space);
-    if (!row) return;
-    let hasChanged = false;
-    for (const { board, prefix } of row.open)
-      if (board && covers(prefix, event.path) && notePickup(board, event)) hasChanged = true;
-    if (hasChanged) this.spaces.set(placeHash(event.store, space), row);
+  private applyPickup(space: Hash, event: Event): void {
+    const row = this.spaces.get(space);
+    if (row && notePickup(row.open, event)) this.spaces.set(space, row);
   }
 
   private tearDown(row: SpaceRow, prefix: string, at: number, event?: Event): void {
@@ -289,16 +289,12 @@ export class ShardFindings implements OpenFindings {
     }
   }
 
-  private rowOf({ store }: Event, space: string): SpaceRow | undefined {
-    return this.spaces.size === 0 ? undefined : this.spaces.get(placeHash(store, space));
+  private rowOf(act: InSpace): SpaceRow | undefined {
+    return this.spaces.get(spaceKeyOf(act));
   }
 
-  private viewOf(event: Event, space: string): OpenView {
-    const row = this.rowOf(event, space);
-    return row ? this.viewIn(row, event.time) : NOTHING_OPEN;
-  }
-
-  private viewIn(row: SpaceRow, time: number): OpenView {
+  private viewIn(row: SpaceRow | undefined, time: number): OpenView {
+    if (!row) return NOTHING_OPEN;
     let view = this.views.get(row);
     if (!view?.isValidAt(time)) {
       view = new OpenView(row.open, row.space, time);
