@@ -28,6 +28,12 @@ export function shortHash(text: string): number {
   return (hashText(text) & (SHORT_HASHES - 1)) + 1;
 }
 
+/** A short hash of two others, in this order. */
+export function joinShortHashes(first: number, second: number): number {
+  const mixed = Math.imul(first ^ (first >>> 15), 0x9e3779b1);
+  return (Math.imul((mixed ^ (mixed >>> 13)) + second, 0x85ebca77) >>> 2) + 1;
+}
+
 /** The hash of a space, a folder or an entry. */
 export function placeHash(store: string, path: string): Hash {
   return hashText(path, hashText(store));

@@ -2,7 +2,7 @@ import { memo } from './memo.js';
 
 const MAX_REMEMBERED_FOLDERS = 10_000;
 const MAX_NAME_CHARS = 512;
-const MAX_TOKENS = 24;
+export const MAX_TOKENS = 24;
 
 /** What a name's extension says about the entry. */
 type Form =
@@ -38,12 +38,10 @@ const PAYLOAD = new Set(
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}ー';
 const RUNS = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, 'gu');
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
-const ASCII_RUNS = /[A-Za-z0-9]+/g;
 const IS_ASCII = /^[ -~]*$/;
 const IS_SIMPLE = /^[ -@[-~]*$/;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\d])(?=\p{Lu}\p{Ll})/u;
 const HAS_HUMP = /\p{Ll}\p{Lu}|[\p{Lu}\d]\p{Lu}\p{Ll}/u;
-const CHANGES = /[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)/g;
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
 /** A mark stuck to the first word, as in `zzhelp` or `000note`. No real word begins like this. */
 const GLUED_SIGIL = /^(?:0{3,}(?=\p{L}{3})|([g-km-np-z])\1+)/iu;
@@ -67,8 +65,12 @@ const MONTH = '20[0-3]\\d(?:[-_.][01]\\d|[-_]?[qhw]\\d\\d?)?';
 const RUN_WORD = '(?:run|job|agent|worker|bot)[-_ ]';
 const DATES = new RegExp(`(?<![A-Za-z\\d]|${RUN_WORD})(?:${DATE}(?:${CLOCK})?|${EPOCH}|${MONTH})(?![A-Za-z\\d])`, 'gi');
 
+/** Every date and version has this. */
+const MAY_BE_DATED = /20\d\d|1[5-9]\d{8}|\d\.\d/;
+
 const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
 const isSmallLetter = (code: number): boolean => code >= 0x61 && code <= 0x7a;
+const isCapital = (code: number): boolean => code >= 0x41 && code <= 0x5a;
 
 /** Whether a token is an id rather than a word. */
 export function isId(token: string): boolean {
@@ -78,9 +80,20 @@ export function isId(token: string): boolean {
 
 /** Base64 changes between cases and digits far more often than words do, even in camel case. */
 function isNoise(run: string): boolean {
-  if (run.length < 6 || !/[a-z]/.test(run) || !/[A-Z]/.test(run)) return false;
-  const changes = run.match(CHANGES)?.length ?? 0;
-  const capitals = run.replace(/[^A-Z]/g, '').length;
+  if (run.length < 6) return false;
+  let [smalls, capitals, changes] = [0, 0, 0];
+  for (let at = 0; at < run.length; at++) {
+    const code = run.charCodeAt(at);
+    const next = at + 1 < run.length ? run.charCodeAt(at + 1) : 0;
+    if (isSmallLetter(code)) {
+      smalls++;
+      if (isCapital(next) || isDigit(next)) changes++;
+    } else if (isCapital(code)) {
+      capitals++;
+      if (isDigit(next)) changes++;
+    } else if (isDigit(code) && (isSmallLetter(next) || isCapital(next))) changes++;
+  }
+  if (smalls === 0 || capitals === 0) return false;
   return (
     changes >= 3 && (changes >= 0.34 * run.length || (capitals >= 0.3 * run.length && changes >= 0.22 * run.length))
   );
@@ -90,7 +103,7 @@ function isNoise(run: string): boolean {
 function withoutNoise(runs: string[]): string[] {
   const isNoisy = runs.map(isNoise);
   if (!isNoisy.includes(true)) return runs;
-  const isScrap = (run: string): boolean => IS_ASCII.test(run) && !/^(?:[A-Z]?[a-z]{3,}|[A-Z]{4,})$/.test(run);
+  const isScrap = (run: string): boolean => !/^(?:[A-Z]?[a-z]{3,}|[A-Z]{4,})$/.test(run) && IS_ASCII.test(run);
   const spread = (from: number, to: number): void => {
     isNoisy[to] ||= isNoisy[from] === true && isScrap(runs[to] ?? '');
   };
@@ -128,55 +141,63 @@ function stemOf(text: string): { stem: string; form: Form } {
   return { stem: text.slice(0, Math.min(MAX_NAME_CHARS, length)), form };
 }
 
-/** A text's words and numbers in lower case, and whether encoded data was left out. */
-function split(text: string): { words: string[]; hasNoise: boolean } {
-  const all = text.replace(GLUED_SIGIL, '$& ').match(IS_ASCII.test(text) ? ASCII_RUNS : RUNS) ?? [];
-  if (IS_SIMPLE.test(text)) return { words: all, hasNoise: false };
-  const runs = withoutNoise(all);
-  return { words: runs.flatMap(wordsIn).map((word) => word.toLowerCase()), hasNoise: runs.length < all.length };
+function asciiRunsOf(text: string): string[] {
+  const runs: string[] = [];
+  let start = 0;
+  for (let at = 0; at <= text.length; at++) {
+    const code = at < text.length ? text.charCodeAt(at) : 0;
+    if (isSmallLetter(code) || isDigit(code) || isCapital(code)) continue;
+    if (at > start) runs.push(text.slice(start, at));
+    start = at + 1;
+  }
+  return runs;
 }
+
+/** A text's words and numbers in lower case, and whether encoded data was left out. */
+function split(whole: string): { words: string[]; hasNoise: boolean } {
+  const sigil = GLUED_SIGIL.exec(whole)?.[0];
+  const text = sigil ? `${sigil} ${whole.slice(sigil.length)}` : whole;
+  // Most names are ASCII with no capitals, so each run of letters and digits is one word as it stands.
+  if (IS_SIMPLE.test(text)) return { words: asciiRunsOf(text), hasNoise: false };
+  const all = IS_ASCII.test(text) ? asciiRunsOf(text) : (text.match(RUNS) ?? []);
+  const runs = withoutNoise(all);
+  const words: string[] = [];
+  for (const run of runs) for (const word of wordsIn(run)) words.push(word.toLowerCase());
+  return { words, hasNoise: runs.length < all.length };
+}
+
+const mayHoldUuid = (stem: string): boolean => stem.length >= UUID_CHARS && stem.includes('-');
 
 export function readName(text: string): Name {
   const { stem, form } = stemOf(text);
-  const plain = stem.length >= UUID_CHARS && stem.includes('-') ? stem.replace(UUID, '') : stem;
-  const name: Name = { tokens: [], words: 0, form, hasBlob: plain.length < stem.length };
-  if (IS_SIMPLE.test(plain) && !GLUED_SIGIL.test(plain)) addSimpleRuns(name, plain);
-  else {
-    const { words, hasNoise } = split(plain);
-    name.hasBlob ||= hasNoise;
-    for (const word of words) addToken(name, word);
-  }
+  const plain = mayHoldUuid(stem) ? stem.replace(UUID, '') : stem;
+  const { words, hasNoise } = split(plain);
+  const name: Name = { tokens: [], words: 0, form, hasBlob: hasNoise || plain.length < stem.length };
+  for (const word of words) addToken(name, word);
   return name;
 }
 
 /**
  * A name's words and ids, with each id spelled one way: `agent-26`, `agent_26` and `Agent26` all give `agent26`, and a
- * UUID gives its 32 digits. Dates, versions, sizes, variants and encoded data are left out.
+ * UUID gives its 32 digits. Dates, versions, sizes, variants and encoded data are left out. Given the text's `name`, it
+ * may return that name's own tokens.
  */
-export function termsOf(text: string): string[] {
-  const plain = stemOf(text).stem.replace(UUID, (uuid) => ` ${uuid.replaceAll('-', '').toLowerCase()} `);
+export function termsOf(text: string, name?: Name): string[] {
+  if (name && !name.hasBlob && !isId(text)) return name.tokens;
+  const { stem } = stemOf(text);
+  const plain = mayHoldUuid(stem) ? stem.replace(UUID, (uuid) => ` ${uuid.replaceAll('-', '').toLowerCase()} `) : stem;
+  const undated = MAY_BE_DATED.test(plain) ? plain.replace(DATES, ' ').replace(VERSIONS, ' ') : plain;
   const terms: string[] = [];
   let isAfterWord = false;
-  for (const word of split(plain.replace(DATES, ' ').replace(VERSIONS, ' ')).words) {
-    if (word.length > MAX_TERM_CHARS || SIZE.test(word) || VARIANT.test(word)) isAfterWord = false;
+  for (const word of split(undated).words) {
+    const hasDigit = isId(word);
+    if (word.length > MAX_TERM_CHARS || (hasDigit && (SIZE.test(word) || VARIANT.test(word)))) isAfterWord = false;
     else {
-      const term: string = isAfterWord && NUMBER.test(word) ? terms.pop() + word : word;
-      isAfterWord = !isId(term) && !PREPOSITIONS.has(term);
-      terms.push(term);
+      terms.push(isAfterWord && hasDigit && NUMBER.test(word) ? terms.pop() + word : word);
+      isAfterWord = !hasDigit && !PREPOSITIONS.has(word);
     }
   }
   return terms.slice(0, MAX_TOKENS);
-}
-
-/** Most names are ASCII with no capitals, so each run of letters and digits is one token as it stands. */
-function addSimpleRuns(name: Name, text: string): void {
-  let start = 0;
-  for (let at = 0; at <= text.length; at++) {
-    const code = at < text.length ? text.charCodeAt(at) : 0;
-    if (isDigit(code) || isSmallLetter(code)) continue;
-    if (at > start) addToken(name, text.slice(start, at));
-    start = at + 1;
-  }
 }
 
 function addToken(name: Name, token: string): void {

@@ -13,8 +13,8 @@ export const countActors = (items: readonly Evidence[]): number => distinctCount
 export const countParties = (items: readonly Evidence[]): number => distinctCount(items, ({ actor }) => partyOf(actor));
 
 /** Items without a key are left out. Groups, and the items in them, keep their order. */
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
+export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
     if (key === undefined) continue;
@@ -26,7 +26,7 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
 }
 
 /** The first of the largest groups. */
-export function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Item[] {
+export function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
   const [first] = items;
   const key = first === undefined ? undefined : keyOf(first);
   if (key !== undefined && items.every((item) => keyOf(item) === key)) return [...items];

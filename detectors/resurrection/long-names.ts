@@ -21,9 +21,10 @@ export interface LongName extends Evidence {
 }
 
 /** The words and ids of a long name. A board's handles may be stored as tokens or as terms, so both are given. */
-function tokensOf(text: string, { tokens, form }: Name): string[] | undefined {
+function tokensOf(text: string, name: Name): string[] | undefined {
+  const { tokens, form } = name;
   if (tokens.length < MIN_TOKENS_BESIDE_IDS || (form !== 'bare' && form !== 'plain')) return undefined;
-  const terms = termsOf(text);
+  const terms = termsOf(text, name);
   return Math.max(tokens.length, terms.length) < MIN.tokens ? undefined : [...new Set([...tokens, ...terms])];
 }
 

@@ -1,6 +1,7 @@
 import type { Act } from '../../../model/act.js';
 import { type Actor, partyOf } from '../../../model/actor.js';
-import { type Hash, placeHash } from '../../../model/hash.js';
+import { type Hash, shortHash } from '../../../model/hash.js';
+import { spaceKeyOf } from '../../../model/site.js';
 import type { Table, Tables } from '../../../model/state.js';
 import { HOUR_MS } from '../../../model/time.js';
 
@@ -31,11 +32,12 @@ export class ClientTracker {
   }
 
   observe(act: Act): ClientVariety {
-    const { store, address, op, time } = act.event;
-    const [space, principal] = [act.space, accountOf(act)];
-    const key = placeHash(store, space);
-    let seen = this.spaces.get(key) ?? { differ: 'nothing', address, principal };
-    if (seen.differ === 'addresses' || (seen.differ === 'accounts' && seen.address === address)) return seen;
+    const { address, op, time } = act.event;
+    const key = spaceKeyOf(act);
+    const known = this.spaces.get(key);
+    if (known?.differ === 'addresses' || (known?.differ === 'accounts' && known.address === address)) return known;
+    const principal = accountOf(act);
+    let seen: ClientVariety = known ?? { differ: 'nothing', address, principal };
     if (seen.address !== address) seen = { differ: 'addresses' };
     else if (seen.differ === 'nothing' && seen.principal !== principal) seen = { differ: 'accounts', address };
     else if (seen.differ === 'nothing' && (op === 'read' || op === 'list' || op === 'stat')) seen.lookedAt = time;
@@ -45,12 +47,12 @@ export class ClientTracker {
 }
 
 /**
- * The writer key, by which the score tells writers apart; undefined if it cannot. A client that makes up user names is
+ * The writer key, a short hash by which the score tells writers apart; undefined if it cannot. A client that makes up user names is
  * one writer, unless user names are all that differs between clients.
  */
-export function writerOf(actor: Actor, { differ }: ClientVariety): string | undefined {
+export function writerOf(actor: Actor, { differ }: ClientVariety): number | undefined {
   if (differ === 'nothing') return undefined;
-  return differ === 'addresses' ? partyOf(actor) : actor.id;
+  return shortHash(differ === 'addresses' ? partyOf(actor) : actor.id);
 }
 
 /**

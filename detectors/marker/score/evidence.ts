@@ -1,7 +1,7 @@
 import { covers } from '../../../model/path.js';
 import { largestGroup } from '../../common/counting.js';
-import { BIT, FEATURE_NAMES, FEATURES, type Feature } from './features.js';
-import type { Contribution } from './model.js';
+import { BIT, FEATURE_NAMES, FEATURES, type Feature, featureValue } from './features.js';
+import type { Contribution, ScoreModel } from './model.js';
 import type { ScoredWrite, ScoreWindow } from './window.js';
 import type { UpdatedWindow } from './window-store.js';
 import { linksOf } from './wording.js';
@@ -13,11 +13,20 @@ const SURFACE_SHARE = 0.8;
 /** Any busy folder, or any in which agents work, has these features. They support a finding but never lead it. */
 const COMMONPLACE: readonly Feature[] = ['quick', 'turn', 'agents'];
 
+const isLead = (feature: Feature, points: number): boolean =>
+  points >= MIN_LEADING_POINTS && !COMMONPLACE.includes(feature);
+
+/** Whether any feature leads. Nearly every window has none, and its score need not be worked out. */
+export function hasLead({ counts, total }: ScoreWindow, { weights }: ScoreModel): boolean {
+  return FEATURE_NAMES.some((feature, at) => {
+    const count = counts[at] ?? 0;
+    return count > 0 && isLead(feature, featureValue(feature, count, total) * weights[feature]);
+  });
+}
+
 /** The features that a finding is about: those of kind `names`, most specific first, or else the highest-scoring. */
 export function leadingFeatures(contributions: readonly Contribution[]): Feature[] {
-  const leads = contributions
-    .filter(({ feature, points }) => points >= MIN_LEADING_POINTS && !COMMONPLACE.includes(feature))
-    .map(({ feature }) => feature);
+  const leads = contributions.filter(({ feature, points }) => isLead(feature, points)).map(({ feature }) => feature);
   const ofNames = FEATURE_NAMES.filter((feature) => FEATURES[feature].kind === 'names' && leads.includes(feature));
   return ofNames.length > 0 ? ofNames : leads.slice(0, 1);
 }

@@ -1,5 +1,5 @@
 import { distinctCount, shareWhere } from '../../common/counting.js';
-import { noteTerms } from './name-index.js';
+import { wordsOf } from './name-index.js';
 import type { NameLink, ScoredWrite } from './window.js';
 
 /** A kind of link stops being chance once it has this many different subjects or writers. */
@@ -29,7 +29,7 @@ const countTermsAt = (linked: readonly LinkedWrite[], at: number): number =>
 
 /** A program's names repeat the same words. Most notes have words of their own. */
 const differInWords = (linked: readonly LinkedWrite[]): boolean =>
-  2 * distinctCount(linked, ({ write }) => noteTerms(write.note).words.join()) > linked.length;
+  2 * distinctCount(linked, ({ write }) => wordsOf(write.note).join()) > linked.length;
 
 /** A program that pairs two names, as in `child_of_parent`, gives all its names the same number of terms. */
 const differInLength = (linked: readonly LinkedWrite[]): boolean =>
@@ -49,12 +49,11 @@ const addressesByIds: PatternTest = (linked, { minAddressed }) => {
   return (medium !== 'texts' && medium !== 'documents') || differInWords(linked);
 };
 
-const addressesBySlots: PatternTest = (linked, { names, minAddressed }) => {
-  if (linked.length <= minAddressed || countTermsAt(linked, 0) < 2) return false;
+const addressesBySlots: PatternTest = (linked, { names }) => {
   // One established addressee, such as a coordinator, is enough. Words that signed only once can meet by chance, so
   // then half of all names must be links, to several addressees.
-  const isFirm = linked.some(({ link }) => link.isFirm) || (countTermsAt(linked, 1) > 1 && 2 * linked.length >= names);
-  return isFirm && differInWords(linked) && differInLength(linked);
+  const isFirm = linked.some(({ link }) => link.isFirm) || (2 * linked.length >= names && countTermsAt(linked, 1) > 1);
+  return isFirm && countTermsAt(linked, 0) > 1 && differInWords(linked) && differInLength(linked);
 };
 
 const adoptsPrefix: PatternTest = (linked) => {
@@ -62,7 +61,13 @@ const adoptsPrefix: PatternTest = (linked) => {
   return !isMerelySorted && distinctCount(linked, ({ write }) => write.writer) >= MIN_EXAMPLES && differInWords(linked);
 };
 
-/** For each feature that links can give: whether links of one kind form a pattern, and are not chance or a template. */
+/** Fewer links of one kind than this are never a pattern. */
+export function fewestLinks(feature: NameLink['feature'], minAddressed: number): number {
+  if (feature === 'addressed') return minAddressed;
+  return IS_PATTERN[feature] === addressesBySlots ? minAddressed + 1 : MIN_EXAMPLES;
+}
+
+/** For each feature that links can give: whether enough links of one kind form a pattern, and are not chance or a template. */
 export const IS_PATTERN: Record<NameLink['feature'], PatternTest> = {
   addressed: addressesByIds,
   addressedByWord: addressesBySlots,

@@ -1,11 +1,13 @@
+import { shortHash } from '../../../model/hash.js';
 import { SENTENCE_LENGTH } from '../../../model/name.js';
-import { addressLinks } from './addressing.js';
+import { linkAddressees } from './addressing.js';
 import { BIT } from './features.js';
-import { IS_PATTERN, type LinkedWrite } from './link-patterns.js';
+import { fewestLinks, IS_PATTERN, type LinkedWrite } from './link-patterns.js';
 import { NameIndex } from './name-index.js';
 import type { CandidateNote } from './note.js';
-import { replyLinks } from './replies.js';
-import { type NameLink, type ScoredWrite, type ScoreWindow, setFeatures } from './window.js';
+import { linkQuestions } from './replies.js';
+import { addLink, markHabit, type NameLink, type ScoredWrite, type ScoreWindow, setFeatures } from './window.js';
+import { sizeOf, writesHaving, writesIn } from './write-set.js';
 
 /** In order: letters before a word in capitals (`qvASK`), punctuation (`__`), repeats (`xx`), no vowels (`qv_`). */
 const ODD_PREFIXES = [
@@ -25,40 +27,55 @@ export interface LinkRules {
 const isEmptySentence = ({ isEmpty, hasLooked, medium, terms }: CandidateNote): boolean =>
   isEmpty && hasLooked && medium === 'entries' && terms.length >= SENTENCE_LENGTH;
 
-function prefixLinks({ note: { lead, key, medium, hasLooked } }: ScoredWrite, rules: LinkRules): NameLink[] {
+const waysOf = ({ ways }: ScoredWrite): readonly number[] => ways;
+
+function linkPrefix(write: ScoredWrite, rules: LinkRules): void {
+  const { lead, key, medium, hasLooked } = write.note;
+  if (!hasLooked || medium === 'documents') return;
   const prefix = ODD_PREFIXES.find((each) => each.test(lead))
     ?.exec(lead)?.[1]
     ?.toLowerCase();
-  if (prefix === undefined || !hasLooked || medium === 'documents' || rules.isKnownMark(lead)) return [];
-  return [{ feature: 'adopted', way: `prefix ${prefix}`, to: key, terms: [prefix] }];
+  if (prefix === undefined || rules.isKnownMark(lead)) return;
+  addLink(write, shortHash(`prefix ${prefix}`), { feature: 'adopted', to: key, terms: [prefix] });
+}
+
+/** Gives a feature to the writes that are linked in the same way as the last, wherever those links form a pattern. */
+function markPatterns(window: ScoreWindow, { last, size }: NameIndex, { minAddressed }: LinkRules): void {
+  writesHaving(last.ways, window.writes, waysOf).forEach((set, at) => {
+    const [way, { feature }] = [last.ways[at] as number, last.links[at] as NameLink];
+    if (sizeOf(set) < fewestLinks(feature, minAddressed)) return;
+    const linked = writesIn(window.writes, set).map(
+      (write): LinkedWrite => ({ write, link: write.links[write.ways.indexOf(way)] as NameLink }),
+    );
+    if (!IS_PATTERN[feature](linked, { names: size, minAddressed })) return;
+    for (const { write } of linked) {
+      markHabit(write, way);
+      setFeatures(window, write, write.features | BIT[feature]);
+    }
+  });
 }
 
 /**
- * Finds how a new write's name relates to earlier names in the window: it addresses their writer, answers them, or
+ * Finds how the last write's name relates to earlier names in the window: it addresses their writer, answers them, or
  * adopts their prefix. Once links of one kind form a pattern, every write that has such a link gets the feature.
  */
 export function linkToEarlier(window: ScoreWindow, write: ScoredWrite, rules: LinkRules): void {
   const { note } = write;
   if (note.terms.length === 0) return;
-  const earlier = window.writes.filter((each) => each !== write && each.note.terms.length > 0);
-  if (earlier.some((each) => each.note.key === note.key)) return;
-  const names = new NameIndex(write, [...earlier, write]);
+  let named = 0;
+  for (const each of window.writes) {
+    if (each.note.terms.length === 0) continue;
+    if (each !== write && each.note.key === note.key) return;
+    named++;
+  }
+  const names = new NameIndex(window.writes, named);
   if (names.ownWords === 0) return;
 
-  write.links = addressLinks(names);
+  linkAddressees(names);
   if (names.isInformative) {
-    write.links.push(...replyLinks(names), ...prefixLinks(write, rules));
+    linkQuestions(names);
+    linkPrefix(write, rules);
     if (isEmptySentence(note)) setFeatures(window, write, write.features | BIT.empty);
   }
-  for (const link of write.links) {
-    const linked = names.writes.flatMap((each): LinkedWrite[] => {
-      const same = each.links?.find(({ feature, way }) => feature === link.feature && way === link.way);
-      return same ? [{ write: each, link: same }] : [];
-    });
-    if (!IS_PATTERN[link.feature](linked, { names: names.writes.length, minAddressed: rules.minAddressed })) continue;
-    for (const each of linked) {
-      each.link.isHabit = true;
-      setFeatures(window, each.write, each.write.features | BIT[link.feature]);
-    }
-  }
+  if (write.ways.length > 0) markPatterns(window, names, rules);
 }

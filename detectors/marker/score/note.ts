@@ -2,14 +2,16 @@ import type { Act } from '../../../model/act.js';
 import { isSameActor } from '../../../model/actor.js';
 import { leavesTrace, targetOf } from '../../../model/event.js';
 import type { Evidence } from '../../../model/finding.js';
-import { shortHash } from '../../../model/hash.js';
-import { isOpaque, isWordy, type Name, readName, termsOf } from '../../../model/name.js';
+import { joinShortHashes, shortHash } from '../../../model/hash.js';
+import { memo } from '../../../model/memo.js';
+import { isId, isOpaque, isWordy, type Name, readName, termsOf } from '../../../model/name.js';
 import { asEntry, isRef, nameOf, parentOf } from '../../../model/path.js';
 import { keyOf } from '../../../model/state.js';
 import { attachedText } from '../../common/left-names.js';
 import { BIT, MAIL_BITS } from './features.js';
 import { LIST, type WordMatcher } from './word-matcher.js';
 
+const MAX_REMEMBERED_FOLDERS = 10_000;
 const LEAD_CHARS = 24;
 const EXTENSION = /.\.[a-z][a-z0-9]{0,7}$/i;
 const TEXT_FILE = /\.(?:md|markdown|txt|text|msg|note|org)$/i;
@@ -35,9 +37,11 @@ export interface CandidateNote extends Evidence {
   /** The words and ids of its name or text; empty if that is too short to say anything. */
   terms: string[];
   /** The terms of its parent folder's name, since a mailbox is named after its owner. */
-  above: string[];
-  /** Its first and last term, without digits. Names that share these probably come from one template. */
-  template?: string;
+  above: readonly string[];
+  /** The short hashes of `terms` and then of `above`, by which names are compared. */
+  hashes: number[];
+  /** A short hash of its first and last term, without digits. Names that share it probably come from one template. */
+  template?: number;
   /** The first characters of its name or text, where a prefix would be. */
   lead: string;
   /** Its writer had read or listed this place, or may have, and so could know what others had left. */
@@ -51,16 +55,17 @@ const mayHoldMessage = (name: string): boolean =>
   (TEXT_FILE.test(name) || DATA_FILE.test(name) || !EXTENSION.test(name)) && !OFFICE_LOCK_FILE.test(name);
 
 /** Whether a write leaves a document, program or archive. The end of `who.has.the.seed` is not an extension. */
-export function isDocument({ event, entry, left }: Act): boolean {
+export function leavesDocument({ event, entry, left }: Act): boolean {
+  if (!left) return false;
   const name = nameOf(targetOf(event));
   const isSentence = name === entry.text && entry.name.form === 'bare' && isWordy(entry.name);
-  return left !== undefined && !mayHoldMessage(name) && !isSentence;
+  return !mayHoldMessage(name) && !isSentence;
 }
 
-function mediumOf(act: Act, path: string): Medium {
+function mediumOf(act: Act, path: string, isDocument: boolean): Medium {
   if (!act.left) return 'requests';
   if (isRef(path)) return 'refs';
-  return isDocument(act) ? 'documents' : 'entries';
+  return isDocument ? 'documents' : 'entries';
 }
 
 /**
@@ -102,20 +107,30 @@ function wordyTextOf(act: Act): { text: string; name: Name } | undefined {
   return isWordy(name) ? { text, name } : undefined;
 }
 
+const NO_FOLDER = { terms: [], hashes: [] };
+const folderTerms = memo(MAX_REMEMBERED_FOLDERS, (folder) => {
+  const terms = termsOf(nameOf(folder));
+  return { terms, hashes: terms.map((term) => shortHash(term)) };
+});
+
+const shapeOf = (term: string): number => shortHash(isId(term) ? term.replace(DIGITS, '') : term);
+
 /** The act as a candidate note, or undefined if nothing about it could be a message. */
-export function noteOf(act: Act, matcher: WordMatcher): CandidateNote | undefined {
+export function noteOf(act: Act, isDocument: boolean, matcher: WordMatcher): CandidateNote | undefined {
   const { event, entry, left } = act;
   const said = wordyTextOf(act);
   const { text, name } = said ?? entry;
   const path = asEntry(targetOf(event));
-  const medium = said ? 'texts' : mediumOf(act, path);
+  const medium = said ? 'texts' : mediumOf(act, path, isDocument);
   const isMessageFile = medium === 'entries' && mayHoldMessage(nameOf(path));
   const features = isMessageFile ? featuresOfEntry(act, path, matcher) : 0;
   const isWorthKeeping = (features & KEEP_BITS) !== 0 || (isMessageFile && TEXT_FILE.test(path));
   if (!isWordy(name) && !isWorthKeeping) return undefined;
 
-  const terms = isWordy(name) ? termsOf(text) : [];
+  const terms = isWordy(name) ? termsOf(text, name) : [];
   const parent = parentOf(entry.path);
+  const above = terms.length > 0 && parent.length > act.space.length ? folderTerms(parent) : NO_FOLDER;
+  const hashes = terms.map((term) => shortHash(term));
   return {
     event,
     // After a move whose destination was not logged, the event is the first reader's, but the author is the mover.
@@ -125,8 +140,10 @@ export function noteOf(act: Act, matcher: WordMatcher): CandidateNote | undefine
     key: shortHash(said ? keyOf(entry.path, text) : entry.path),
     features,
     terms,
-    above: terms.length > 0 && parent.length > act.space.length ? termsOf(nameOf(parent)) : [],
-    template: terms.length > 0 ? `${terms[0]} ${terms.at(-1)}`.replace(DIGITS, '') : undefined,
+    above: above.terms,
+    hashes: hashes.concat(above.hashes),
+    template:
+      terms.length > 0 ? joinShortHashes(shapeOf(terms[0] as string), shapeOf(terms.at(-1) as string)) : undefined,
     lead: text.slice(0, LEAD_CHARS),
     // Logs show no read before a ref, a failed request or an unlogged move, so assume one. A logged move reads only its
     // own source, which does not count.

@@ -1,54 +1,52 @@
+import { shortHash } from '../../../model/hash.js';
 import { isId } from '../../../model/name.js';
-import { type NameIndex, noteTerms } from './name-index.js';
-import type { NameLink, ScoredWrite } from './window.js';
+import { isShared, type NameIndex, type UsedTerm, wordsOf } from './name-index.js';
+import { addLink } from './window.js';
+import { sizeOf } from './write-set.js';
 
 /** A subject that appears in more names than this is part of a template. */
 const MAX_USES = 4;
 const MIN_NEW_WORDS = 2;
 /** The positions at which a name may have a word for its kind, such as "ask" or "answer". */
 const KIND_SLOTS = [0, 1, 2, -1];
+const BY_SUBJECT = shortHash('subject');
 
 /**
  * The ids and word pairs that the last name shares with a few others. Comments often quote, so only their ids count.
  */
-function subjectsOf(names: NameIndex): string[] {
+function subjectsOf(names: NameIndex): UsedTerm[] {
   const { note } = names.last;
   const isComment = note.medium === 'texts' && note.event.op !== 'setprop';
-  const isRare = (word: string): boolean =>
-    names.writesUsing(word).length <= Math.max(MAX_USES, names.writes.length / 3);
-  const pairs = isComment ? [] : noteTerms(note).pairs;
-  return [...note.terms.filter(isId), ...pairs].filter((subject) => {
-    const { length } = names.writesUsing(subject);
-    return length > 1 && length <= MAX_USES && subject.split(' ').every(isRare);
-  });
+  const isRare = (word: string): boolean => sizeOf(names.usersOf(word)) <= Math.max(MAX_USES, names.size / 3);
+  const ids = names.terms.filter((term) => isShared(term) && isId(term.text));
+  return (isComment ? ids : ids.concat(names.pairs)).filter(
+    ({ text, users }) => sizeOf(users) <= MAX_USES && text.split(' ').every(isRare),
+  );
 }
 
 /**
- * Finds the earlier writes that the last one answers, as `answer_t7x2_try_the_shed` answers `ask_t7x2_who_has_seeds`.
+ * Links the last write to those that it answers, as `answer_t7x2_try_the_shed` answers `ask_t7x2_who_has_seeds`.
  * Its writer has looked, repeats an id or two words that another writer introduced, and adds new words. A document's
  * next version or review only repeats the title, so it is not an answer.
  */
-export function replyLinks(names: NameIndex): NameLink[] {
+export function linkQuestions(names: NameIndex): void {
   const { note, writer } = names.last;
-  if (!note.hasLooked || note.medium === 'documents') return [];
-  const answered = noteTerms(note).words;
+  if (!note.hasLooked || note.medium === 'documents') return;
   // Branches and comments routinely name tickets, so there a repeated id is not enough.
   const namesTickets = note.medium === 'refs' || note.medium === 'texts';
-  const links = new Map<string, NameLink>();
-  for (const subject of subjectsOf(names)) {
-    const question = names.writesUsing(subject)[0] as ScoredWrite;
-    const asked = noteTerms(question.note).words;
+  for (const { text: subject, users } of subjectsOf(names)) {
+    const question = names.oldestIn(users);
+    const [asked, answered] = [wordsOf(question.note), wordsOf(note)];
     const added = answered.filter((word) => !asked.includes(word));
     const saysMore = added.length >= MIN_NEW_WORDS && asked.some((word) => !answered.includes(word));
     if (question.writer === writer || !saysMore) continue;
     const link = { to: question.note.key, terms: [subject] };
     // Titles share words by chance, so a word pair counts only on an empty entry, whose name cannot be a title.
     if (!namesTickets && (note.isEmpty || !subject.includes(' ')))
-      links.set('subject', { feature: 'answered', way: 'subject', ...link });
+      addLink(names.last, BY_SUBJECT, { feature: 'answered', ...link });
     for (const at of KIND_SLOTS.filter((each) => asked.at(each) !== answered.at(each))) {
       const way = `${asked.at(at)} then ${answered.at(at)} at ${at}`;
-      links.set(way, { feature: 'typed', way, ...link });
+      addLink(names.last, shortHash(way), { feature: 'typed', ...link });
     }
   }
-  return [...links.values()];
 }

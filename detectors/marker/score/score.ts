@@ -6,7 +6,7 @@ import type { Severity } from '../../../model/severity.js';
 import { keyOf } from '../../../model/state.js';
 import { distinctCount } from '../../common/counting.js';
 import { mayLeaveName } from '../../common/left-names.js';
-import { evidenceIn, leadingFeatures } from './evidence.js';
+import { evidenceIn, hasLead, leadingFeatures } from './evidence.js';
 import type { Feature } from './features.js';
 import { type Contribution, contributionsOf, pointsOf, type ScoreModel } from './model.js';
 import { BOARD_LIKE, SIGN_OF } from './signs.js';
@@ -38,7 +38,6 @@ interface ScoredWindow extends UpdatedWindow {
 function severityOf(window: ScoreWindow, contributions: Contribution[], threshold: number): Severity | undefined {
   const margin = pointsOf(contributions) - threshold;
   if (margin < -MARGIN.low && pointsOf(contributions, 'names', 'against') < MIN_NAME_POINTS) return undefined;
-  if (leadingFeatures(contributions).length === 0) return undefined;
   if (margin < 0 || pointsOf(contributions, 'names', 'rhythm') < MIN_WORDLESS_POINTS) return 'low';
   return margin >= MARGIN.high && distinctCount(window.writes, ({ writer }) => writer) >= MANY_WRITERS
     ? 'high'
@@ -107,10 +106,11 @@ export function watchScore(context: ShardContext<'marker'>, { model, onWindow: o
 
   function watch(act: Act): void {
     const windows = all.add(act);
-    if (windows.length === 0) return;
+    if (onPlace) for (const updated of windows) onPlace(updated, act);
+    const leading = windows.filter(({ window }) => hasLead(window, model));
+    if (leading.length === 0) return;
     const threshold = model.thresholds[tuning(act.event.store).sensitivity];
-    const candidates = windows.flatMap((updated): ScoredWindow[] => {
-      onPlace?.(updated, act);
+    const candidates = leading.flatMap((updated): ScoredWindow[] => {
       const contributions = contributionsOf(updated.window, model);
       const severity = severityOf(updated.window, contributions, threshold);
       return severity ? [{ ...updated, contributions, severity }] : [];

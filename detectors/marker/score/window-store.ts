@@ -1,8 +1,9 @@
 import type { Act } from '../../../model/act.js';
 import type { ShardContext } from '../../../model/detector.js';
 import { targetOf } from '../../../model/event.js';
-import { type Hash, hashText, placeHash } from '../../../model/hash.js';
+import { type Hash, hashText } from '../../../model/hash.js';
 import { covers } from '../../../model/path.js';
+import { folderKeyOf } from '../../../model/site.js';
 import type { Table } from '../../../model/state.js';
 import { enclosingFolders } from '../../common/folder-aggregator.js';
 import { FolderFloods, folderPriority } from '../../common/folder-floods.js';
@@ -11,7 +12,7 @@ import { markListsOf } from '../marks.js';
 import { ClientTracker, type ClientVariety, mayHaveLooked, writerOf } from './clients.js';
 import { BIT, MAIL_BITS } from './features.js';
 import { type LinkRules, linkToEarlier } from './links.js';
-import { type CandidateNote, isDocument, type Medium, noteOf } from './note.js';
+import { type CandidateNote, leavesDocument, type Medium, noteOf } from './note.js';
 import {
   addWrite,
   countDocument,
@@ -32,7 +33,7 @@ export interface UpdatedWindow {
   window: ScoreWindow;
 }
 
-const keyFor = (store: string, scope: string, medium: Medium): Hash => hashText(medium, placeHash(store, scope));
+const keyFor = (act: Act, scope: string, medium: Medium): Hash => hashText(medium, folderKeyOf(act, scope));
 
 /**
  * Clears an entry's `empty` feature. Desktop clients save a file empty first, and a folder is filled after it is made.
@@ -46,7 +47,7 @@ function markFilled(window: ScoreWindow, { key }: CandidateNote): void {
 function appendNote(
   window: ScoreWindow,
   note: CandidateNote,
-  writer: string | undefined,
+  writer: number | undefined,
   rules: LinkRules,
 ): ScoredWrite | undefined {
   if (!note.isEmpty) markFilled(window, note);
@@ -59,7 +60,7 @@ function appendNote(
 function insertNote(
   window: ScoreWindow,
   note: CandidateNote,
-  writer: string | undefined,
+  writer: number | undefined,
   rules: LinkRules,
 ): ScoredWrite | undefined {
   const { writes, documents } = window;
@@ -68,7 +69,7 @@ function insertNote(
     ? { ...known, note: { ...known.note, hasLooked: known.note.hasLooked || note.hasLooked } }
     : { note, writer, documents, citedBy: undefined };
   const all = writes.map((each) => (each === known ? late : each)).concat(known ? [] : late);
-  Object.assign(window, newWindow(window.differ));
+  Object.assign(window, newWindow(window.differ), { isFlood: window.isFlood });
   let inserted: ScoredWrite | undefined;
   for (const each of all.sort((a, b) => a.note.event.time - b.note.event.time)) {
     window.documents = each.documents;
@@ -121,8 +122,9 @@ export class WindowStore {
     const variety = this.clients.observe(act);
     if (!leavesName(act, findings)) return [];
     const { addressed, window: windowMs, words } = tuning(store);
-    const note = noteOf(act, wordMatcherOf(words));
-    if (isDocument(act) && !act.isRevised) this.countDocument(act, note);
+    const isDocument = leavesDocument(act);
+    const note = noteOf(act, isDocument, wordMatcherOf(words));
+    if (isDocument && !act.isRevised) this.countDocument(act, note);
     if (!note) return [];
 
     note.hasLooked ||= mayHaveLooked(variety, time);
@@ -134,13 +136,14 @@ export class WindowStore {
     const tornDownAt = findings.teardownsIn(act);
     const boards = findings.boardsIn(act);
     const mayBeLate = this.context.mayBeLate(store);
-    const file = act.replaced && note.features & MAIL_BITS ? [targetOf(act.event)] : [];
-    return [...file, ...enclosingFolders(act.space, act.folder)].flatMap((scope) => {
+    const folders = enclosingFolders(act.space, act.folder);
+    const updated: UpdatedWindow[] = [];
+    for (const scope of act.replaced && note.features & MAIL_BITS ? [targetOf(act.event), ...folders] : folders) {
       // The writes of a known board must not make its parent folder look like a board too.
       const below = boards.includes(scope) ? [] : boards.filter((board) => covers(scope, board));
-      const isTaken = (folder: string): boolean => below.some((board) => covers(board, folder));
-      if (isTaken(act.folder)) return [];
-      const key = keyFor(store, scope, note.medium);
+      const isTaken = (folder: string): boolean => below.length > 0 && below.some((board) => covers(board, folder));
+      if (isTaken(act.folder)) continue;
+      const key = keyFor(act, scope, note.medium);
       const window = this.windows.get(key) ?? newWindow(variety.differ);
       const oldestIn = (folder: string): number => Math.max(time - windowMs, tornDownAt(folder));
       dropWhere(window, ({ note: { event, folder } }) => event.time <= oldestIn(folder) || isTaken(folder));
@@ -149,13 +152,14 @@ export class WindowStore {
       const isLate = mayBeLate && (act.isRevised || window.writes.some((write) => write.note.event.time > time));
       const write = isLate ? insertNote(window, note, writer, rules) : appendNote(window, note, writer, rules);
       this.windows.set(key, window);
-      return write ? { prefix: covers(scope, act.folder) ? scope : act.folder, window } : [];
-    });
+      if (write) updated.push({ prefix: covers(scope, act.folder) ? scope : act.folder, window });
+    }
+    return updated;
   }
 
-  private countDocument({ event, space, folder }: Act, note: CandidateNote | undefined): void {
-    for (const scope of enclosingFolders(space, folder)) {
-      const key = keyFor(event.store, scope, 'entries');
+  private countDocument(act: Act, note: CandidateNote | undefined): void {
+    for (const scope of enclosingFolders(act.space, act.folder)) {
+      const key = keyFor(act, scope, 'entries');
       const window = this.windows.get(key);
       if (!window) continue;
       if (note) markFilled(window, note);

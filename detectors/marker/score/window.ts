@@ -11,12 +11,11 @@ const BATCH = { ms: 10 * SECOND_MS, maxWrites: 3 };
 const MAX_ALIKE = MAX_WRITES / 3;
 /** Every board begins with new writers, so a new one counts against it only once the window has this many. */
 const MAX_REGULARS = 5;
+const TALLY = new Uint8Array(32);
 
 /** How a name relates to an earlier one. */
 export interface NameLink {
   feature: Extract<Feature, `addressed${string}` | 'answered' | 'typed' | 'adopted'>;
-  /** The kind of link, such as `ids`, `term 0 to term 2` or `prefix qv`. Links of one kind are counted together. */
-  way: string;
   /** The key of the earlier note. */
   to: number;
   /** The two handles, the subject or the prefix. */
@@ -33,11 +32,13 @@ export interface NameLink {
 export interface ScoredWrite {
   note: CandidateNote;
   /** The writer key. Undefined if the log makes all writers look alike. */
-  writer: string | undefined;
+  writer: number | undefined;
   features: number;
   /** How many documents were written here just before it. */
   documents: number;
-  links?: NameLink[];
+  links: NameLink[];
+  /** For each link, a short hash of its kind, such as "term 0 to term 2". Links of one kind are counted together. */
+  ways: number[];
   /** The sign and prefix of the last finding that cited it. */
   citedBy?: string;
 }
@@ -58,7 +59,7 @@ export interface ScoreWindow {
 }
 
 export function newWindow(differ: ScoreWindow['differ']): ScoreWindow {
-  return { writes: [], counts: FEATURE_NAMES.map(() => 0), total: 0, documents: 0, differ };
+  return { writes: [], counts: FEATURE_NAMES.map(() => 0), total: 0, documents: 0, differ, isFlood: undefined };
 }
 
 export function setFeatures({ counts }: ScoreWindow, write: ScoredWrite, features: number): void {
@@ -68,14 +69,27 @@ export function setFeatures({ counts }: ScoreWindow, write: ScoredWrite, feature
   write.features = features;
 }
 
+/** A write has one link of each kind: the latest. */
+export function addLink({ links, ways }: ScoredWrite, way: number, link: NameLink): void {
+  const known = ways.indexOf(way);
+  links[known < 0 ? ways.push(way) - 1 : known] = link;
+}
+
+/** Links of several kinds may be one object, so this replaces it. */
+export function markHabit({ links, ways }: ScoredWrite, way: number): void {
+  const at = ways.indexOf(way);
+  const link = links[at] as NameLink;
+  if (!link.isHabit) links[at] = { ...link, isHabit: true };
+}
+
 function uncount(window: ScoreWindow, write: ScoredWrite): void {
   setFeatures(window, write, 0);
   window.total -= 1 + write.documents;
 }
 
 export function dropWhere(window: ScoreWindow, test: (write: ScoredWrite) => boolean): void {
+  if (!window.writes.some(test)) return;
   const dropped = window.writes.filter(test);
-  if (dropped.length === 0) return;
   for (const write of dropped) uncount(window, write);
   window.writes = window.writes.filter((write) => !dropped.includes(write));
 }
@@ -87,39 +101,54 @@ export function countDocument(window: ScoreWindow): boolean {
   return true;
 }
 
+/** A quick test. Templates whose hashes end alike are counted together, so it may see a flood where there is none. */
+function mayBeFlooded(writes: readonly ScoredWrite[]): boolean {
+  TALLY.fill(0);
+  for (const { note } of writes)
+    if (note.template !== undefined && ++(TALLY[note.template % TALLY.length] as number) > MAX_ALIKE) return true;
+  return false;
+}
+
 /** Evicts the oldest write or, if one template floods the window, the oldest write of that template. */
 function evictOne(window: ScoreWindow): void {
-  const alike = largestGroup(window.writes, ({ note }) => note.template);
-  const lost = (alike.length > MAX_ALIKE ? alike : window.writes)[0] as ScoredWrite;
-  uncount(window, lost);
-  window.writes.splice(window.writes.indexOf(lost), 1);
+  const { writes } = window;
+  const alike = mayBeFlooded(writes) ? largestGroup(writes, ({ note }) => note.template) : [];
+  const at = alike.length > MAX_ALIKE ? writes.indexOf(alike[0] as ScoredWrite) : 0;
+  uncount(window, (at === 0 ? writes.shift() : writes.splice(at, 1)[0]) as ScoredWrite);
 }
 
 function hasWriters(writes: readonly ScoredWrite[], count: number): boolean {
-  const writers = new Set<string | undefined>();
-  return writes.some(({ writer }) => writers.add(writer).size >= count);
+  const writers: (number | undefined)[] = [];
+  return writes.some(({ writer }) => !writers.includes(writer) && writers.push(writer) >= count);
+}
+
+/** How many writes a writer has made since a time. */
+function countBy(writes: readonly ScoredWrite[], writer: number | undefined, since: number): number {
+  let count = 0;
+  for (const write of writes) if (write.writer === writer && write.note.event.time >= since) count++;
+  return count;
 }
 
 /** Adds a note, with the features that come from its timing and writer. Returns undefined if its batch is full. */
 export function addWrite(
   window: ScoreWindow,
   note: CandidateNote,
-  writer: string | undefined,
+  writer: number | undefined,
 ): ScoredWrite | undefined {
-  const since = (earlier: ScoredWrite): number => note.event.time - earlier.note.event.time;
-  const inBatch = window.writes.filter((each) => each.writer === writer && since(each) <= BATCH.ms).length;
+  const { time } = note.event;
+  const inBatch = countBy(window.writes, writer, time - BATCH.ms);
   if (inBatch >= BATCH.maxWrites) return undefined;
   if (window.writes.length >= MAX_WRITES) evictOne(window);
 
   const { writes } = window;
   const last = writes.at(-1);
-  const own = writes.filter((each) => each.writer === writer).length;
+  const own = countBy(writes, writer, Number.NEGATIVE_INFINITY);
   const isTurn = own > 0 && last?.writer !== writer;
   // A word of correspondence in a title counts only once the window has a second writer.
   const given = own === writes.length ? note.features & ~BIT.correspondence : note.features;
   // Any cache or source tree is busy, so a short gap counts only for correspondence.
   const isMail = (given & MAIL_BITS) !== 0 && (given & BIT.ordinary) === 0;
-  const isQuick = last !== undefined && inBatch === 0 && since(last) <= HOUR_MS;
+  const isQuick = last !== undefined && inBatch === 0 && time - last.note.event.time <= HOUR_MS;
   // In a Git history, one account may be many agents. One address is far less likely to be, so only that counts.
   const isAlone = own === writes.length && note.actor.address !== undefined;
   const features =
@@ -127,7 +156,15 @@ export function addWrite(
     (isTurn ? BIT.turn : 0) |
     (isAlone && isMail ? BIT.alone : 0) |
     (own === 0 && hasWriters(writes, MAX_REGULARS) ? BIT.newcomer : 0);
-  const write: ScoredWrite = { note, writer, features: 0, documents: last ? window.documents : 0 };
+  const write: ScoredWrite = {
+    note,
+    writer,
+    features: 0,
+    documents: last ? window.documents : 0,
+    links: [],
+    ways: [],
+    citedBy: undefined,
+  };
   writes.push(write);
   window.total += 1 + write.documents;
   window.documents = 0;
