@@ -78,6 +78,7 @@ export interface Tables {
     maxRows: number,
     priority?: (value: Value) => number,
     packing?: Packing<Value>,
+    onEvicted?: (rows: [key: Hash, value: Value][]) => void,
   ): Table<Value, Hash>;
 }
 

@@ -73,7 +73,9 @@ function isHandle({ text, users }: UsedTerm, slot: NameSlot, { note, writer }: S
 function signaturesOf({ text, users }: UsedTerm, own: readonly NameSlot[], names: NameIndex): Signature[] {
   const { last } = names;
   const found: Signature[] = [];
-  for (let rest = users; rest !== 0; rest &= rest - 1) {
+  // A term that only the folder's name has stands in the same place for all that folder's entries.
+  const others = last.note.terms.includes(text) || text.includes(' ') ? users : users & ~names.siblings;
+  for (let rest = others; rest !== 0; rest &= rest - 1) {
     const other = names.oldestIn(rest);
     if (other === last || (last.writer !== undefined && other.writer === last.writer)) continue;
     // A term in the same position in both names plays the same role in them, so it is not sender and addressee.

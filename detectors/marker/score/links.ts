@@ -6,8 +6,8 @@ import { fewestLinks, IS_PATTERN, type LinkedWrite } from './link-patterns.js';
 import { NameIndex } from './name-index.js';
 import type { CandidateNote } from './note.js';
 import { linkQuestions } from './replies.js';
-import { addLink, markHabit, type NameLink, type ScoredWrite, type ScoreWindow, setFeatures } from './window.js';
-import { sizeOf, writesHaving, writesIn } from './write-set.js';
+import { addLink, type NameLink, type ScoredWrite, type ScoreWindow, setFeatures } from './window.js';
+import { sizeOf, writesIn } from './write-set.js';
 
 /** In order: letters before a word in capitals (`qvASK`), punctuation (`__`), repeats (`xx`), no vowels (`qv_`). */
 const ODD_PREFIXES = [
@@ -27,8 +27,6 @@ export interface LinkRules {
 const isEmptySentence = ({ isEmpty, hasLooked, medium, terms }: CandidateNote): boolean =>
   isEmpty && hasLooked && medium === 'entries' && terms.length >= SENTENCE_LENGTH;
 
-const waysOf = ({ ways }: ScoredWrite): readonly number[] => ways;
-
 function linkPrefix(write: ScoredWrite, rules: LinkRules): void {
   const { lead, key, medium, hasLooked } = write.note;
   if (!hasLooked || medium === 'documents') return;
@@ -41,7 +39,8 @@ function linkPrefix(write: ScoredWrite, rules: LinkRules): void {
 
 /** Gives a feature to the writes that are linked in the same way as the last, wherever those links form a pattern. */
 function markPatterns(window: ScoreWindow, { last, size }: NameIndex, { minAddressed }: LinkRules): void {
-  writesHaving(last.ways, window.writes, waysOf).forEach((set, at) => {
+  window.index.ways.extendLast(last.ways);
+  window.index.ways.writesHaving(last.ways).forEach((set, at) => {
     const [way, { feature }] = [last.ways[at] as number, last.links[at] as NameLink];
     if (sizeOf(set) < fewestLinks(feature, minAddressed)) return;
     const linked = writesIn(window.writes, set).map(
@@ -49,7 +48,7 @@ function markPatterns(window: ScoreWindow, { last, size }: NameIndex, { minAddre
     );
     if (!IS_PATTERN[feature](linked, { names: size, minAddressed })) return;
     for (const { write } of linked) {
-      markHabit(write, way);
+      if (!write.habits.includes(way)) write.habits = [...write.habits, way];
       setFeatures(window, write, write.features | BIT[feature]);
     }
   });
@@ -62,13 +61,9 @@ function markPatterns(window: ScoreWindow, { last, size }: NameIndex, { minAddre
 export function linkToEarlier(window: ScoreWindow, write: ScoredWrite, rules: LinkRules): void {
   const { note } = write;
   if (note.terms.length === 0) return;
-  let named = 0;
-  for (const each of window.writes) {
-    if (each.note.terms.length === 0) continue;
-    if (each !== write && each.note.key === note.key) return;
-    named++;
-  }
-  const names = new NameIndex(window.writes, named);
+  const { named } = window.index;
+  if (sizeOf(window.index.writesOf(note) & named) > 1) return;
+  const names = new NameIndex(window, named);
   if (names.ownWords === 0) return;
 
   linkAddressees(names);

@@ -1,7 +1,7 @@
 import { isId } from '../../../model/name.js';
 import type { CandidateNote } from './note.js';
-import type { ScoredWrite } from './window.js';
-import { oldestOf, sizeOf, type WriteSet, writesHaving } from './write-set.js';
+import type { ScoredWrite, ScoreWindow } from './window.js';
+import { oldestOf, sizeOf, type WriteSet } from './write-set.js';
 
 /** Two words that stand together in this many names are a fixed phrase, such as a two-word handle. */
 const MIN_PHRASE_USES = 3;
@@ -17,8 +17,6 @@ export interface UsedTerm {
 export const wordsOf = ({ terms }: CandidateNote): string[] => terms.filter((term) => !isId(term));
 export const isShared = ({ users }: UsedTerm): boolean => (users & (users - 1)) !== 0;
 
-const hashesOf = ({ note }: ScoredWrite): readonly number[] => note.hashes;
-
 function hasPair({ terms, hashes }: CandidateNote, first: number | undefined, second: number | undefined): boolean {
   for (let at = 1; at < terms.length; at++) if (hashes[at - 1] === first && hashes[at] === second) return true;
   return false;
@@ -27,25 +25,30 @@ function hasPair({ terms, hashes }: CandidateNote, first: number | undefined, se
 /** Which writes of a window use the terms of its last write. Nothing is worked out about the others' own terms. */
 export class NameIndex {
   readonly last: ScoredWrite;
+  /** How many of the writes have terms. */
+  readonly size: number;
   /** The terms of the last name, and those of its folder. */
   readonly terms: UsedTerm[];
   readonly above: UsedTerm[];
+  /** The writes whose folders have just the same terms. */
+  readonly siblings: WriteSet;
   /** The pairs of the last name that another has too. They are looked for only if it has a rare word. */
   readonly pairs: UsedTerm[] = [];
   /** How many words of the last name are not part of a template or a fixed phrase. */
   readonly ownWords: number;
 
   constructor(
-    readonly writes: readonly ScoredWrite[],
-    /** How many of the writes have terms. */
-    readonly size: number,
+    private readonly window: ScoreWindow,
+    private readonly named: WriteSet,
   ) {
-    this.last = writes.at(-1) as ScoredWrite;
+    this.last = window.writes.at(-1) as ScoredWrite;
+    this.size = sizeOf(named);
     const { terms, above, hashes } = this.last.note;
-    const users = writesHaving(hashes, writes, hashesOf);
+    const users = window.index.terms.writesHaving(hashes);
+    this.siblings = users[terms.length + above.length] ?? 0;
     this.terms = terms.map((text, at) => ({ text, users: users[at] as WriteSet }));
     this.above = above.map((text, at) => ({ text, users: users[terms.length + at] as WriteSet }));
-    const rare = this.terms.filter((term) => 2 * sizeOf(term.users) <= size + 1 && !isId(term.text));
+    const rare = this.terms.filter((term) => 2 * sizeOf(term.users) <= this.size + 1 && !isId(term.text));
     const fixed = rare.length > 0 ? this.findPairs() : [];
     this.ownWords = fixed.length > 0 ? rare.filter(({ text }) => !fixed.includes(text)).length : rare.length;
   }
@@ -58,11 +61,11 @@ export class NameIndex {
   usersOf(text: string): WriteSet {
     for (const term of this.terms) if (term.text === text) return term.users;
     const other = this.above.find((term) => term.text === text) ?? this.pairs.find((pair) => pair.text === text);
-    return other?.users ?? 1 << (this.writes.length - 1);
+    return other?.users ?? 1 << (this.window.writes.length - 1);
   }
 
   oldestIn(set: WriteSet): ScoredWrite {
-    return this.writes[oldestOf(set)] as ScoredWrite;
+    return this.window.writes[oldestOf(set)] as ScoredWrite;
   }
 
   /** Those of some writes that pass a test. */
@@ -74,13 +77,7 @@ export class NameIndex {
 
   /** A writer's writes that have terms. */
   namesBy(writer: number): WriteSet {
-    const { writes } = this;
-    let set = 0;
-    for (let at = 0; at < writes.length; at++) {
-      const write = writes[at] as ScoredWrite;
-      if (write.writer === writer && write.note.terms.length > 0) set |= 1 << at;
-    }
-    return set;
+    return this.window.index.writesBy(writer) & this.named;
   }
 
   /** Fills `pairs`, and returns the terms of those that are fixed phrases. */

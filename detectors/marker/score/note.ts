@@ -38,7 +38,7 @@ export interface CandidateNote extends Evidence {
   terms: string[];
   /** The terms of its parent folder's name, since a mailbox is named after its owner. */
   above: readonly string[];
-  /** The short hashes of `terms` and then of `above`, by which names are compared. */
+  /** The short hashes by which names are compared: of each of `terms` and `above`, and then of `above` as a whole. */
   hashes: number[];
   /** A short hash of its first and last term, without digits. Names that share it probably come from one template. */
   template?: number;
@@ -110,7 +110,7 @@ function wordyTextOf(act: Act): { text: string; name: Name } | undefined {
 const NO_FOLDER = { terms: [], hashes: [] };
 const folderTerms = memo(MAX_REMEMBERED_FOLDERS, (folder) => {
   const terms = termsOf(nameOf(folder));
-  return { terms, hashes: terms.map((term) => shortHash(term)) };
+  return { terms, hashes: [...terms, `/${terms.join('/')}`].map((term) => shortHash(term)) };
 });
 
 const shapeOf = (term: string): number => shortHash(isId(term) ? term.replace(DIGITS, '') : term);

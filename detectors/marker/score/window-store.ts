@@ -4,9 +4,8 @@ import { targetOf } from '../../../model/event.js';
 import { type Hash, hashText } from '../../../model/hash.js';
 import { covers } from '../../../model/path.js';
 import { folderKeyOf } from '../../../model/site.js';
-import type { Table } from '../../../model/state.js';
 import { enclosingFolders } from '../../common/folder-aggregator.js';
-import { FolderFloods, folderPriority } from '../../common/folder-floods.js';
+import { FolderFloods } from '../../common/folder-floods.js';
 import { leavesName } from '../../common/left-names.js';
 import { markListsOf } from '../marks.js';
 import { ClientTracker, type ClientVariety, mayHaveLooked, writerOf } from './clients.js';
@@ -22,9 +21,9 @@ import {
   type ScoreWindow,
   setFeatures,
 } from './window.js';
+import { WindowTable } from './window-table.js';
 import { wordMatcherOf } from './word-matcher.js';
-
-const MAX_WINDOWS = 12_000;
+import { writesIn } from './write-set.js';
 
 /** A window to which a write has just been added. */
 export interface UpdatedWindow {
@@ -38,10 +37,9 @@ const keyFor = (act: Act, scope: string, medium: Medium): Hash => hashText(mediu
 /**
  * Clears an entry's `empty` feature. Desktop clients save a file empty first, and a folder is filled after it is made.
  */
-function markFilled(window: ScoreWindow, { key }: CandidateNote): void {
-  for (const write of window.writes) {
-    if (write.note.key === key) setFeatures(window, write, write.features & ~BIT.empty);
-  }
+function markFilled(window: ScoreWindow, note: CandidateNote): void {
+  for (const write of writesIn(window.writes, window.index.writesOf(note)))
+    setFeatures(window, write, write.features & ~BIT.empty);
 }
 
 function appendNote(
@@ -69,7 +67,7 @@ function insertNote(
     ? { ...known, note: { ...known.note, hasLooked: known.note.hasLooked || note.hasLooked } }
     : { note, writer, documents, citedBy: undefined };
   const all = writes.map((each) => (each === known ? late : each)).concat(known ? [] : late);
-  Object.assign(window, newWindow(window.differ), { isFlood: window.isFlood });
+  dropWhere(window, () => true);
   let inserted: ScoredWrite | undefined;
   for (const each of all.sort((a, b) => a.note.event.time - b.note.event.time)) {
     window.documents = each.documents;
@@ -85,27 +83,23 @@ function insertNote(
 function reassignWriters(window: ScoreWindow, variety: ClientVariety): void {
   if (window.differ === variety.differ) return;
   window.differ = variety.differ;
-  for (const write of window.writes) {
+  for (const [at, write] of window.writes.entries()) {
     write.writer = writerOf(write.note.actor, variety);
+    window.index.setWriter(at, write.writer);
     setFeatures(window, write, write.features & ~BIT.addressedAlone);
   }
-}
-
-function windowPriority({ writes, isFlood }: ScoreWindow): number {
-  const notes = writes.map(({ note }) => note);
-  return folderPriority(notes, isFlood);
 }
 
 /**
  * Keeps a window of recent writes for each folder, for the two above it, and for each rewritten file of correspondence.
  */
 export class WindowStore {
-  private readonly windows: Table<ScoreWindow, Hash>;
+  private readonly windows: WindowTable;
   private readonly clients: ClientTracker;
   private readonly floods: FolderFloods;
 
   constructor(private readonly context: ShardContext<'marker'>) {
-    this.windows = context.tables.openByHash('score-windows', MAX_WINDOWS, windowPriority);
+    this.windows = new WindowTable(context.tables);
     this.clients = new ClientTracker(context.tables);
     this.floods = new FolderFloods(context.tables, 'score-windows');
   }
@@ -144,14 +138,14 @@ export class WindowStore {
       const isTaken = (folder: string): boolean => below.length > 0 && below.some((board) => covers(board, folder));
       if (isTaken(act.folder)) continue;
       const key = keyFor(act, scope, note.medium);
-      const window = this.windows.get(key) ?? newWindow(variety.differ);
+      const window = this.windows.get(key) ?? newWindow(key, variety.differ);
       const oldestIn = (folder: string): number => Math.max(time - windowMs, tornDownAt(folder));
-      dropWhere(window, ({ note: { event, folder } }) => event.time <= oldestIn(folder) || isTaken(folder));
+      dropWhere(window, (at, folder) => at <= oldestIn(folder) || isTaken(folder));
       reassignWriters(window, variety);
       if (window.writes.length === 0) window.isFlood = this.floods.countNewFolder(note);
-      const isLate = mayBeLate && (act.isRevised || window.writes.some((write) => write.note.event.time > time));
+      const isLate = mayBeLate && (act.isRevised || window.index.times.some((at) => at > time));
       const write = isLate ? insertNote(window, note, writer, rules) : appendNote(window, note, writer, rules);
-      this.windows.set(key, window);
+      this.windows.save(window);
       if (write) updated.push({ prefix: covers(scope, act.folder) ? scope : act.folder, window });
     }
     return updated;
@@ -159,11 +153,10 @@ export class WindowStore {
 
   private countDocument(act: Act, note: CandidateNote | undefined): void {
     for (const scope of enclosingFolders(act.space, act.folder)) {
-      const key = keyFor(act, scope, 'entries');
-      const window = this.windows.get(key);
+      const window = this.windows.get(keyFor(act, scope, 'entries'));
       if (!window) continue;
       if (note) markFilled(window, note);
-      if (countDocument(window) || note) this.windows.set(key, window);
+      if (countDocument(window) || note) this.windows.save(window);
     }
   }
 }

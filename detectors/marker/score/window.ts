@@ -1,17 +1,19 @@
+import type { Hash } from '../../../model/hash.js';
 import { HOUR_MS, SECOND_MS } from '../../../model/time.js';
-import { largestGroup } from '../../common/counting.js';
 import type { ClientVariety } from './clients.js';
 import { BIT, FEATURE_NAMES, type Feature, MAIL_BITS } from './features.js';
 import type { CandidateNote } from './note.js';
+import { WindowIndex } from './window-index.js';
+import { oldestOf, sizeOf } from './write-set.js';
 
-const MAX_WRITES = 24;
+export const MAX_WRITES = 24;
 /** One commit or upload can hold hundreds of files, so only a writer's first three writes in ten seconds count. */
 const BATCH = { ms: 10 * SECOND_MS, maxWrites: 3 };
 /** More names than this from one template are a flood, and are evicted first. */
 const MAX_ALIKE = MAX_WRITES / 3;
 /** Every board begins with new writers, so a new one counts against it only once the window has this many. */
 const MAX_REGULARS = 5;
-const TALLY = new Uint8Array(32);
+const NO_HABITS: readonly number[] = [];
 
 /** How a name relates to an earlier one. */
 export interface NameLink {
@@ -24,8 +26,6 @@ export interface NameLink {
   isFirm?: boolean;
   /** The name has only one word of its own. */
   isTerse?: boolean;
-  /** Links of this kind form a pattern, so this one counts. */
-  isHabit?: true;
 }
 
 /** A note in one window, with the features that it has among that window's other writes. */
@@ -39,13 +39,22 @@ export interface ScoredWrite {
   links: NameLink[];
   /** For each link, a short hash of its kind, such as "term 0 to term 2". Links of one kind are counted together. */
   ways: number[];
+  /** Those of `ways` whose links form a pattern, and so count. */
+  habits: readonly number[];
   /** The sign and prefix of the last finding that cited it. */
-  citedBy?: string;
+  citedBy: string | undefined;
+  /** A number below `MAX_WRITES` that no other write of the window has. It is saved under that. */
+  slot: number;
 }
 
-/** The recent writes of one folder or file, oldest first, with running totals. It is stored, with its writes. */
+/** The recent writes of one folder or file, oldest first, with running totals. */
 export interface ScoreWindow {
+  key: Hash;
   writes: ScoredWrite[];
+  index: WindowIndex;
+  /** A bit for each slot that a write has, and for each that was filled or emptied since the window was saved. */
+  usedSlots: number;
+  unsavedSlots: number;
   /** How many writes have each feature, in the order of `FEATURE_NAMES`. */
   counts: number[];
   /** The number of writes plus the documents between them: the denominator of a feature's share. */
@@ -58,8 +67,20 @@ export interface ScoreWindow {
   isFlood?: true;
 }
 
-export function newWindow(differ: ScoreWindow['differ']): ScoreWindow {
-  return { writes: [], counts: FEATURE_NAMES.map(() => 0), total: 0, documents: 0, differ, isFlood: undefined };
+export function newWindow(key: Hash, differ: ScoreWindow['differ']): ScoreWindow {
+  const [index, counts] = [new WindowIndex(), FEATURE_NAMES.map(() => 0)];
+  return {
+    key,
+    writes: [],
+    index,
+    usedSlots: 0,
+    unsavedSlots: 0,
+    counts,
+    total: 0,
+    documents: 0,
+    differ,
+    isFlood: undefined,
+  };
 }
 
 export function setFeatures({ counts }: ScoreWindow, write: ScoredWrite, features: number): void {
@@ -75,23 +96,32 @@ export function addLink({ links, ways }: ScoredWrite, way: number, link: NameLin
   links[known < 0 ? ways.push(way) - 1 : known] = link;
 }
 
-/** Links of several kinds may be one object, so this replaces it. */
-export function markHabit({ links, ways }: ScoredWrite, way: number): void {
-  const at = ways.indexOf(way);
-  const link = links[at] as NameLink;
-  if (!link.isHabit) links[at] = { ...link, isHabit: true };
+/** Appends a write that has its features already. */
+export function pushWrite(window: ScoreWindow, write: ScoredWrite): void {
+  const { features } = write;
+  window.writes.push(write);
+  window.index.add(write.note, write.writer);
+  window.index.ways.extendLast(write.ways);
+  window.usedSlots |= 1 << write.slot;
+  window.unsavedSlots |= 1 << write.slot;
+  window.total += 1 + write.documents;
+  write.features = 0;
+  setFeatures(window, write, features);
 }
 
-function uncount(window: ScoreWindow, write: ScoredWrite): void {
-  setFeatures(window, write, 0);
+function removeWrite(window: ScoreWindow, at: number): void {
+  const write = (at === 0 ? window.writes.shift() : window.writes.splice(at, 1)[0]) as ScoredWrite;
+  window.index.remove(at);
+  window.usedSlots &= ~(1 << write.slot);
+  window.unsavedSlots |= 1 << write.slot;
   window.total -= 1 + write.documents;
+  setFeatures(window, write, 0);
 }
 
-export function dropWhere(window: ScoreWindow, test: (write: ScoredWrite) => boolean): void {
-  if (!window.writes.some(test)) return;
-  const dropped = window.writes.filter(test);
-  for (const write of dropped) uncount(window, write);
-  window.writes = window.writes.filter((write) => !dropped.includes(write));
+export function dropWhere(window: ScoreWindow, test: (time: number, folder: string) => boolean): void {
+  const { times, folders } = window.index;
+  for (let at = times.length - 1; at >= 0; at--)
+    if (test(times[at] as number, folders[at] as string)) removeWrite(window, at);
 }
 
 /** Counts a document, program or archive, which dilutes the features' shares. Returns whether the window changed. */
@@ -101,31 +131,11 @@ export function countDocument(window: ScoreWindow): boolean {
   return true;
 }
 
-/** A quick test. Templates whose hashes end alike are counted together, so it may see a flood where there is none. */
-function mayBeFlooded(writes: readonly ScoredWrite[]): boolean {
-  TALLY.fill(0);
-  for (const { note } of writes)
-    if (note.template !== undefined && ++(TALLY[note.template % TALLY.length] as number) > MAX_ALIKE) return true;
-  return false;
-}
-
-/** Evicts the oldest write or, if one template floods the window, the oldest write of that template. */
-function evictOne(window: ScoreWindow): void {
-  const { writes } = window;
-  const alike = mayBeFlooded(writes) ? largestGroup(writes, ({ note }) => note.template) : [];
-  const at = alike.length > MAX_ALIKE ? writes.indexOf(alike[0] as ScoredWrite) : 0;
-  uncount(window, (at === 0 ? writes.shift() : writes.splice(at, 1)[0]) as ScoredWrite);
-}
-
-function hasWriters(writes: readonly ScoredWrite[], count: number): boolean {
-  const writers: (number | undefined)[] = [];
-  return writes.some(({ writer }) => !writers.includes(writer) && writers.push(writer) >= count);
-}
-
 /** How many writes a writer has made since a time. */
-function countBy(writes: readonly ScoredWrite[], writer: number | undefined, since: number): number {
+function countSince({ index }: ScoreWindow, writer: number | undefined, since: number): number {
   let count = 0;
-  for (const write of writes) if (write.writer === writer && write.note.event.time >= since) count++;
+  for (let rest = index.writesBy(writer); rest !== 0; rest &= rest - 1)
+    if ((index.times[oldestOf(rest)] as number) >= since) count++;
   return count;
 }
 
@@ -136,38 +146,39 @@ export function addWrite(
   writer: number | undefined,
 ): ScoredWrite | undefined {
   const { time } = note.event;
-  const inBatch = countBy(window.writes, writer, time - BATCH.ms);
+  const inBatch = countSince(window, writer, time - BATCH.ms);
   if (inBatch >= BATCH.maxWrites) return undefined;
-  if (window.writes.length >= MAX_WRITES) evictOne(window);
+  const { writes, index } = window;
+  if (writes.length >= MAX_WRITES) removeWrite(window, index.oldestOfFlood(MAX_ALIKE) ?? 0);
 
-  const { writes } = window;
-  const last = writes.at(-1);
-  const own = countBy(writes, writer, Number.NEGATIVE_INFINITY);
-  const isTurn = own > 0 && last?.writer !== writer;
+  const last = writes.length - 1;
+  const ownWrites = index.writesBy(writer);
+  const own = sizeOf(ownWrites);
+  const isTurn = own > 0 && ownWrites >> last === 0;
   // A word of correspondence in a title counts only once the window has a second writer.
   const given = own === writes.length ? note.features & ~BIT.correspondence : note.features;
   // Any cache or source tree is busy, so a short gap counts only for correspondence.
   const isMail = (given & MAIL_BITS) !== 0 && (given & BIT.ordinary) === 0;
-  const isQuick = last !== undefined && inBatch === 0 && time - last.note.event.time <= HOUR_MS;
+  const isQuick = last >= 0 && inBatch === 0 && time - (index.times[last] as number) <= HOUR_MS;
   // In a Git history, one account may be many agents. One address is far less likely to be, so only that counts.
   const isAlone = own === writes.length && note.actor.address !== undefined;
   const features =
     (isQuick && isMail ? BIT.quick : 0) |
     (isTurn ? BIT.turn : 0) |
     (isAlone && isMail ? BIT.alone : 0) |
-    (own === 0 && hasWriters(writes, MAX_REGULARS) ? BIT.newcomer : 0);
+    (own === 0 && index.hasWriters(MAX_REGULARS) ? BIT.newcomer : 0);
   const write: ScoredWrite = {
     note,
     writer,
-    features: 0,
-    documents: last ? window.documents : 0,
+    features: given | features,
+    documents: last >= 0 ? window.documents : 0,
     links: [],
     ways: [],
+    habits: NO_HABITS,
     citedBy: undefined,
+    slot: oldestOf(~window.usedSlots),
   };
-  writes.push(write);
-  window.total += 1 + write.documents;
+  pushWrite(window, write);
   window.documents = 0;
-  setFeatures(window, write, given | features);
   return write;
 }

@@ -36,8 +36,9 @@ export class WordMatcher {
     let lists = PARTIES.test(text) ? LIST.correspondence : 0;
     tokens.forEach((token, at) => {
       const own = this.listsOf(token);
-      const isParty = tokens[at + 1] === 'to' || (at === 1 && PREPOSITIONS.has(tokens[0] as string));
-      lists |= own & LIST.agents && isParty ? own | LIST.correspondence : own;
+      const isParty =
+        own & LIST.agents && (tokens[at + 1] === 'to' || (at === 1 && PREPOSITIONS.has(tokens[0] as string)));
+      lists |= isParty ? own | LIST.correspondence : own;
     });
     // `chat-service` is a program that handles messages, not a place that holds them.
     return lists & LIST.products ? lists & ~LIST.correspondence : lists;
@@ -57,7 +58,8 @@ export class WordMatcher {
 
   /** A trailing number is ignored, so `agent7` matches "agent". */
   private listsOf(token: string): number {
-    return this.lists.get(isId(token) ? token.replace(TRAILING_NUMBER, '') : token) ?? this.lists.get(token) ?? 0;
+    const unnumbered = isId(token.slice(-1)) ? this.lists.get(token.replace(TRAILING_NUMBER, '')) : undefined;
+    return unnumbered ?? this.lists.get(token) ?? 0;
   }
 }
 

@@ -10,7 +10,9 @@ const MIN_SHOWN_POINTS = 0.5;
 /** The links that gave a window's writes a `names` feature. */
 export function linksOf({ writes }: ScoreWindow, feature: Feature): NameLink[] {
   const having = writes.filter(({ features }) => features & BIT[feature]);
-  return having.flatMap(({ links }) => links.filter((link) => link.feature === feature && link.isHabit));
+  return having.flatMap(({ links, ways, habits }) =>
+    links.filter((link, at) => link.feature === feature && habits.includes(ways[at] as number)),
+  );
 }
 
 /** The handles, subjects or prefixes of those links. */

@@ -60,8 +60,12 @@ export class StateTables implements Tables {
     maxRows: number,
     priority?: (value: Value) => number,
     packing?: Packing<Value>,
+    onEvicted?: (rows: [Hash, Value][]) => void,
   ): Table<Value, Hash> {
-    return new BoundedTable((columns) => this.openRows(name, maxRows, columns, priority), packing);
+    return new BoundedTable(
+      (columns) => this.openWith(HASH_KEYS, name, maxRows, columns, priority, onEvicted),
+      packing,
+    );
   }
 
   /** `openByHash` for a caller that keeps the values itself, as in typed arrays. */
