@@ -182,6 +182,7 @@ it.each([
   ['an end after the record', { to: LATER.to + 600_000, earlierFrom: START + 1000 }, 'The record ends at'],
   ['a start before the record', { earlierFrom: START - 1000 }, 'The record begins only at'],
   ['a time off the record', { from: START + 1e9, to: START + 1e9 + 1000 }, 'None of it is on record'],
+  ['a silent source', { problems: [{ problem: 'silent', since: isoAt(0), summary: 'It is quiet.' }] }, 'It is quiet.'],
   ['a backlog', { problems: [{ problem: 'backlog', since: isoAt(0), summary: 'It is behind.' }] }, 'It is behind.'],
 ])('never says that nothing changed with %s', async (_, request, gap) => {
   const { verdict, period, earlier } = await changesOf(onlyChurn, request);

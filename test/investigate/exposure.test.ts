@@ -263,6 +263,24 @@ describe('a run is unknown, and never clean,', () => {
     const damaged = Object.assign(await historyOf(scenario), { events });
     expect((await ask(scenario, {}, damaged)).verdicts(4, 5)).toEqual(['damage', 'damage']);
   });
+
+  it.each([
+    ['verdicts', 'damage'],
+    ['acts', 'damage'],
+    ['control', false],
+  ])('if only the reading of %s meets a damaged file, also after retention', async (query, verdict) => {
+    const scenario = twoJobs();
+    const history = await historyOf(scenario);
+    const read = history[query].bind(history);
+    let gap = 'The replay had to do without entries 0 to 9.';
+    history.lost = async () => [{ from: -Infinity, to: at(300), sentence: 'Gone.' }];
+    history[query] = async (...asked) => ({ ...(await read(...asked)), gaps: [gap] });
+    expect((await ask(scenario, { from: at(700) }, history)).gaps).toEqual([]);
+    expect((await ask(scenario, {}, history)).verdicts(5)).toEqual([false]);
+    gap = `${history.location}/engine/0.snapshot: it is cut short.`;
+    const { verdicts, gaps } = await ask(scenario, {}, history);
+    expect([verdicts(5), gaps]).toEqual([[verdict], verdict ? [] : [gap]]);
+  });
 });
 
 describe("the record of the logs' health", () => {
@@ -298,6 +316,12 @@ describe("the record of the logs' health", () => {
     expect(times.map(({ readUntil }) => readUntil)).toEqual([at(9), at(93), at(93), at(9)]);
     const push = watcher({ push: {} });
     expect([push(100), push(101)][1].readUntil).toBe(at(7));
+  });
+
+  it('notes bytes that are lost after a restart has reset their count', () => {
+    const see = watcher();
+    const counts = [40, 40, 9, 0].map((missedBytes, step) => see(step, { source: { missedBytes } }).faults.length);
+    expect(counts).toEqual([1, 1, 2, 2]);
   });
 
   it('keeps outages, lost bytes and rejects after they end, and joins them to stay small', () => {

@@ -38,7 +38,7 @@ export type LoggedEvent = AttributedEvent & { logged?: string };
 export type Visitor<Item> = (item: Item) => unknown;
 
 export interface SearchOutcome {
-  /** Sentences that say what is missing or damaged in the part that was searched. */
+  /** What is missing or damaged in the part that was searched. A sentence about a file begins with the `location`. */
   gaps: string[];
   /** True if the visitor stopped the search. */
   isTruncated: boolean;

@@ -23,7 +23,7 @@ const MAX_GAPS = 50;
 /** Beyond the soonest this many, the writes under a sanction are not counted. */
 const MAX_COUNTED_SANCTIONS = 1000;
 /** While one of these is open, the archive lacks records, or will have them only later. */
-const LOSSES = ['backlog', 'unparsed', 'unreadable', 'blind', 'uncollected', 'stalled'];
+const LOSSES = ['silent', 'backlog', 'unparsed', 'unreadable', 'blind', 'uncollected', 'stalled'];
 
 export interface ChangesRequest extends PeriodRequest, DaemonFacts {
   earlierFrom?: number;

@@ -56,7 +56,7 @@ export async function exposureReport(history: History, request: ExposureRequest)
   const verdicts = await history.verdicts(signal);
   const incidents = new IncidentSet(incidentsThatCount(verdicts.incidents, request.incidents), verdicts.findings);
   const roster = new Roster(fleetOf(verdicts.settings));
-  await history.control({ signal }, (record) => roster.takeRecord(record));
+  const feed = await history.control({ signal }, (record) => roster.takeRecord(record));
   const start = earliestStart(roster, request);
   const window = { from: start === undefined ? undefined : Math.min(start, incidents.since) - LOOK_BACK_MS, signal };
 
@@ -80,7 +80,9 @@ export async function exposureReport(history: History, request: ExposureRequest)
   order.release();
   taint.end();
   // Where retention has cut the journal, the replay reports that too, in other words.
-  const damage = gaps.some(({ kind }) => kind === 'retention') ? [] : [...verdicts.gaps, ...replayed.gaps];
+  const isPruned = gaps.some(({ kind }) => kind === 'retention');
+  const isAboutFile = (why: string): boolean => why.startsWith(history.location);
+  const damage = [...verdicts.gaps, ...replayed.gaps].filter((why) => !isPruned || isAboutFile(why));
   for (const why of damage) blindSpots.widen(gapAtAllTimes('damage', why));
   const cut = roster.isFull ? ['There were more runs and clients than fit in memory. Ask about a shorter time.'] : [];
   for (const why of cut) blindSpots.widen(gapAtAllTimes('limit', why));
@@ -95,8 +97,8 @@ export async function exposureReport(history: History, request: ExposureRequest)
   });
   const unknownRun = gapAtAllTimes('unknown-run', 'Neither the control feed nor a log tells of such a run.');
   for (const run of unheardOf) items.push({ run, exposed: 'unknown', gaps: [gapRecord(unknownRun)] });
-  const missing = request.runs?.length ? [] : [...cut, ...whyRunsMayBeMissing(items, gaps, request)];
-  return summaryOf(items, missing, {
+  const missing = [...cut, ...feed.gaps.filter(isAboutFile), ...whyRunsMayBeMissing(items, gaps, request)];
+  return summaryOf(items, request.runs?.length ? [] : missing, {
     asOf: isoIfKnown(coverage.span.to) ?? null,
     incidents: incidents.incidents.map(({ id }) => id),
   });

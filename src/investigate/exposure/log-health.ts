@@ -162,11 +162,13 @@ function losses(next: StoreLogHealth, own: StoreStatus, before: StoreLogHealth |
   const window = { from: lastEventAt === null ? null : lastEventAt - next.latenessMs, to: now };
   const rejected = next.rejected - (before?.rejected ?? 0);
   const samples = own.rejectSamples.slice(-rejected).map(({ source, line }) => ({ source, line }));
+  // This count begins again at each start or reload, so one that has fallen is a new loss too.
+  const hasMissed = next.missedBytes > 0 && next.missedBytes !== before?.missedBytes;
   return [
     ...(rejected > 0
       ? [{ problem: 'rejected', ...window, ...(samples.length === rejected && { lines: samples }) }]
       : []),
-    ...(next.missedBytes > (before?.missedBytes ?? 0) ? [{ problem: 'missed', ...window }] : []),
+    ...(hasMissed ? [{ problem: 'missed', ...window }] : []),
   ];
 }
 
