@@ -38,6 +38,7 @@ export const probeReportSchema = z
     ways: z.array(reportedWaySchema).max(MAX_WAYS).describe('Ways that it leaves out keep their last result.'),
     leftBehind: leftoverReportSchema.shape.leftBehind,
     gaps: z.array(text).max(MAX_WAYS).default([]).describe('Why places that should have been probed were not.'),
+    failure: text.optional().describe('Why it could not do all that the config asks for.'),
   })
   .meta({ id: 'ProbeReport', description: 'What one probe of a store found.' });
 export type ProbeReport = z.output<typeof probeReportSchema>;
@@ -70,7 +71,7 @@ export const lastProbeSchema = z
     failure: z
       .string()
       .optional()
-      .describe('Why it settled nothing, or did not reach the store. Left out if it worked.'),
+      .describe('Why it settled nothing, or did not reach the store or a folder of the config. Left out if it worked.'),
   })
   .meta({ id: 'LastProbe' });
 export type LastProbe = z.output<typeof lastProbeSchema>;

@@ -38,6 +38,9 @@ export interface Connection {
 
 export const isSuccess = ({ status }: StoreResponse): boolean => status >= 200 && status < 300;
 
+/** No response came, or that of a proxy in the place of the store's own. */
+export const isUnanswered = ({ status }: StoreResponse): boolean => [0, 429, 502, 503, 504].includes(status);
+
 /** Undefined if the body is no JSON of this shape. */
 export function jsonOf<Shape>({ text }: StoreResponse, schema: ZodType<Shape>): Shape | undefined {
   return schema.safeParse(tryJson(text)).data;

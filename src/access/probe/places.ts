@@ -1,6 +1,6 @@
 import { counted } from '../../../model/wording.js';
 import type { AccessConfig } from '../config.js';
-import { isSuccess } from '../http.js';
+import { isSuccess, isUnanswered } from '../http.js';
 import { announce, type Channel } from './channel.js';
 import { tagsFolderOf } from './oci.js';
 import { withRegistryTokens } from './oci-token.js';
@@ -20,6 +20,8 @@ export function placeOf({ client }: Pick<Channel, 'client'>, prefix: string): Pl
 export class PlaceFinder {
   /** Why places that should have been probed are not. */
   readonly gaps: string[] = [];
+  /** The first gap that is no limit of ours: a folder of the config is out of reach, or the store did not answer. */
+  failure: string | undefined;
   private readonly places = new Map<string, Place>();
   private readonly beyondLimit = new Set<string>();
   private unsafe = 0;
@@ -37,8 +39,8 @@ export class PlaceFinder {
     for (const prefix of prefixes) {
       const place = this.writable(prefix);
       if (place) this.places.set(place.prefix, place);
-      else if (prefix === '/' && topLevel) this.gaps.push(`/ was not probed: name a ${topLevel} in it`);
-      else this.gaps.push(`${prefix} was not probed: it does not lie below access.url`);
+      else if (prefix === '/' && topLevel) this.fail(`/ was not probed: name a ${topLevel} in it`);
+      else this.fail(`${prefix} was not probed: it does not lie below access.url`);
     }
   }
 
@@ -71,6 +73,11 @@ export class PlaceFinder {
     return [...this.places.values()];
   }
 
+  private fail(gap: string): void {
+    this.gaps.push(gap);
+    this.failure ??= gap;
+  }
+
   private writable(prefix: string): Place | undefined {
     const { protocol } = this.channel;
     if (prefix === '/' && PROBE_PROTOCOLS[protocol].topLevel) return undefined;
@@ -96,7 +103,7 @@ export class PlaceFinder {
     const { channel, access } = this;
     const place = placeOf(channel, prefix);
     if (!place) {
-      this.gaps.push(`${prefix} was not listed: it does not lie below access.url`);
+      this.fail(`${prefix} was not listed: it does not lie below access.url`);
       return [];
     }
     let credentials = [...new Set([undefined, access.owner, ...Object.values(access.credentials)])];
@@ -107,16 +114,21 @@ export class PlaceFinder {
     const paths = listings.flatMap(({ loggedAs }) => (loggedAs ? [{ path: loggedAs, changes: 0 }] : []));
     const send = await announce(channel, { place, paths, requests: credentials.length * listings.length });
     const answers: { folders: string[]; isCut?: boolean }[] = [];
+    let isSilent = false;
     for (const credential of credentials) {
       for (const { request, read } of listings) {
         const response = await send(request, credential);
+        isSilent ||= isUnanswered(response);
         const answer = isSuccess(response) ? read(response) : undefined;
         if (!answer) continue;
         answers.push({ ...answer, isCut: answer.isCut || !response.isWhole });
         break;
       }
     }
-    if (answers.length === 0) this.gaps.push(`${prefix} could not be listed, so no place in it was found`);
+    const unlisted = `${prefix} could not be listed, so no place in it was found`;
+    if (isSilent) this.fail(`a listing of ${prefix} got no answer, so places in it may be left out`);
+    else if (answers.length === 0 && access.discover.listing.includes(prefix)) this.fail(unlisted);
+    else if (answers.length === 0) this.gaps.push(unlisted);
     if (answers.some(({ isCut }) => isCut)) this.gaps.push(`${prefix} holds more than one listing shows`);
     return [...new Set(answers.flatMap(({ folders }) => folders))].sort();
   }

@@ -2,6 +2,7 @@ import { messageOf } from '../../../model/errors.js';
 import { toIso } from '../../../model/time.js';
 import type { WayRecord } from '../../../model/way.js';
 import { type AccessConfig, clientOf } from '../config.js';
+import { isUnanswered } from '../http.js';
 import type { Register } from '../registration.js';
 import { newCanaries } from './canary.js';
 import { announce, type Channel, greetingOf } from './channel.js';
@@ -14,8 +15,6 @@ import type { ProbeClient, ProbeTarget } from './target.js';
 
 /** After this many probes in a row without an answer, the rest would only wait out their timeouts. */
 const MAX_UNANSWERED = 3;
-/** No response, or that of a proxy in the place of the store's own. */
-const NO_ANSWER = [0, 429, 502, 503, 504];
 
 export interface StoreProbeRequest {
   store: string;
@@ -38,6 +37,8 @@ export interface StoreProbeResult {
   leftBehind: ProbeResult['leftBehind'];
   /** Why places that should have been probed were not. */
   gaps: string[];
+  /** The first of the gaps that someone has to mend. */
+  failure?: string;
   /** The same ways as `teardown` reports them: one result for each place and credential. */
   probes: ProbeResult[];
 }
@@ -56,7 +57,7 @@ export async function probeStore(request: StoreProbeRequest): Promise<StoreProbe
   const finder = knownPlaces(channel, request);
   if (only === undefined) await finder.addListed(signal);
 
-  const result: StoreProbeResult = { ways: [], leftBehind: [], gaps: finder.gaps, probes: [] };
+  const result: StoreProbeResult = { ways: [], leftBehind: [], gaps: finder.gaps, failure: finder.failure, probes: [] };
   let unanswered = 0;
   for (const { name, target } of finder.finish().flatMap((place) => targetsAt(place, channel, access))) {
     const probed = await probe(target, signal, channel).catch((error) => {
@@ -109,7 +110,7 @@ async function withShownProtocol(
   const send = await announce(channel, { place, canaries, requests: 1 });
   const response = await send(greetingOf(place, canaries));
   const { status, text } = response;
-  if (NO_ANSWER.includes(status)) giveUp.abort(`the store gave ${status ? `HTTP ${status}` : `no answer (${text})`}`);
+  if (isUnanswered(response)) giveUp.abort(`the store gave ${status ? `HTTP ${status}` : `no answer (${text})`}`);
   return { ...channel, protocol: protocolShownBy(response) ?? channel.protocol };
 }
 

@@ -34,9 +34,10 @@ export class ProbeDaemon {
     return (await this.ask((client) => client.get<{ places: string[] }>(routeOf(store, 'probes/places'))))?.places;
   }
 
-  async report(store: string, { ways, leftBehind, gaps }: ProbeReport): Promise<void> {
-    const failure = await this.tell(routeOf(store, 'probes'), { ways: ways.slice(0, MAX_WAYS), leftBehind, gaps });
-    if (failure) warn(`nothing was recorded for ${store}: ${failure}.`);
+  async report(store: string, { ways, leftBehind, gaps, failure }: ProbeReport): Promise<void> {
+    const report = { ways: ways.slice(0, MAX_WAYS), leftBehind, gaps, failure };
+    const refusal = await this.tell(routeOf(store, 'probes'), report);
+    if (refusal) warn(`nothing was recorded for ${store}: ${refusal}.`);
     else if (ways.length > MAX_WAYS) warn(`only the first ${MAX_WAYS} ways of ${store} were recorded.`);
   }
 

@@ -20,12 +20,17 @@ async function probeAndRecord(
   signal: AbortSignal,
 ): Promise<void> {
   const { backend, log } = context;
-  let failure: string | undefined;
-  const report = await probe(context, store, access, signal).catch((error: unknown): StoreProbeResult => {
-    failure = messageOf(error);
-    return { ways: [], leftBehind: [], gaps: [], probes: [] };
-  });
+  const report = await probe(context, store, access, signal).catch(
+    (error: unknown): StoreProbeResult => ({
+      ways: [],
+      leftBehind: [],
+      gaps: [],
+      failure: messageOf(error),
+      probes: [],
+    }),
+  );
   const { leftBehind, gaps } = report;
+  let { failure } = report;
   if (leftBehind.length > 0) log.warn({ store, leftBehind }, 'a probe could not remove these entries');
   // A probe that was stopped has not failed, and what it did not get to keeps its last result.
   const ways = signal.aborted ? report.ways.filter(({ state }) => state !== 'inconclusive') : report.ways;
@@ -33,8 +38,8 @@ async function probeAndRecord(
   if (ways.length === 0 && !access.discover.inventory) failure ??= gaps[0] ?? 'access.places names no place';
   const unanswered = report.probes.find((each) => each.ways.every(({ status }) => status === null));
   if (!signal.aborted) failure ??= unanswered?.ways[0]?.detail;
-  const isComplete = !signal.aborted && failure === undefined;
-  const changes = await recordProbe(backend, store, { ...report, ways }, { now: Date.now(), isComplete, failure });
+  const options = { now: Date.now(), isComplete: !signal.aborted };
+  const changes = await recordProbe(backend, store, { ...report, ways, failure }, options);
   const count = (state: string): number => ways.filter((way) => way.state === state).length;
   const found = { open: count('open'), closed: count('closed'), inconclusive: count('inconclusive') };
   log.info({ store, ...found, changes: changes.length, gaps, failure }, 'probed a store');

@@ -24,10 +24,8 @@ const writing = new Mutex();
 
 interface RecordOptions {
   now: number;
-  /** It tried all that the daemon's config asks for, so whatever it leaves out is no longer probed. */
+  /** It set out to try all that the daemon's config asks for. Unless it failed, what it left out is no longer probed. */
   isComplete?: boolean;
-  /** Why it could not run. */
-  failure?: string;
 }
 
 const keyOfWay = ({ prefix, credential, way }: WayRecord): string => keyOf(prefix, credential ?? '', way);
@@ -58,11 +56,13 @@ export function recordProbe(
   options: RecordOptions,
 ): Promise<WayChange[]> {
   return writing.runExclusive(async () => {
-    const { now, failure = failureOf(report) } = options;
+    const { now } = options;
+    const failure = report.failure ?? failureOf(report);
     const [row, stops] = await Promise.all([waysTable(backend).get(store), stoppedPlaces(backend, store, now)]);
     const access = backend.accessOf?.(store);
     const known = new Map(row?.ways.map((way) => [keyOfWay(way), way]));
-    if (options.isComplete) for (const [key, way] of known) known.set(key, { ...way, isDropped: true });
+    if (options.isComplete && failure === undefined)
+      for (const [key, way] of known) known.set(key, { ...way, isDropped: true });
     const closed = new Set(report.ways.filter(({ state }) => state === 'closed').map(keyOfWay));
     const openings = new Map<string, string>();
     const changes: WayChange[] = [];

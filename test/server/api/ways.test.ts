@@ -1,11 +1,13 @@
 import { pino } from 'pino';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { toIso } from '../../../model/time.js';
 import { accessSchema } from '../../../src/access/config.js';
 import { ProblemTracker } from '../../../src/runtime/shared/health/problem-tracker.js';
 import { WayChecks } from '../../../src/runtime/shared/health/way-checks.js';
+import { probeJobs } from '../../../src/runtime/shared/probe-jobs.js';
 import { wayChanges } from '../../../src/server/ways/known-ways.js';
 import { recordProbe } from '../../../src/server/ways/record-probe.js';
+import { serving } from '../../access/mock-stores.js';
 import { HOUR } from '../../support/scenario.js';
 import { rig } from './rig.js';
 
@@ -153,6 +155,32 @@ describe('the alerts about ways', () => {
       expect.stringMatching('^health.unprobed medium The probe of dav settled nothing at /b/'),
     ]);
   });
+
+  it('say so when nothing is settled for one credential', async () => {
+    const { report, alerts } = await probed({ ...SCHEDULED, places: ['/a/'] });
+    await report(['/a/', 'file', 'closed'], ['/a/', 'file', 'inconclusive', { credential: 'runner' }]);
+    expect(await alerts()).toEqual([expect.stringMatching('^health.unprobed .* settled nothing at /a/ as runner')]);
+  });
+
+  it.each([403, 503])(
+    'stand, and are joined by another, when the listing that found a place gets %i',
+    async (status) => {
+      const { origin } = await serving(({ url }, response) => response.writeHead(url === '/' ? status : 405).end());
+      const keys = { ...SCHEDULED, url: origin, protocol: 'webdav', rate: 1000, places: ['/a/'] };
+      const { report, alerts, backend, clock } = await probed({ ...keys, discover: { listing: ['/'] } });
+      vi.useFakeTimers({ toFake: ['Date'], now: clock.now });
+      onTestFinished(() => void vi.useRealTimers());
+      await report(['/found/', 'file', 'open']);
+      await alerts();
+      const config = { stores: { dav: { access: backend.accessOf('dav') } } };
+      const intents = { hold: async () => async () => {}, write: async () => {}, delete: async () => {} };
+      const [job] = probeJobs({ config, backend, intents, log: pino({ enabled: false }) });
+      await job.run(new AbortController().signal);
+      expect(await alerts()).toEqual([
+        expect.stringMatching('^health.unprobed medium The probe of dav failed.*: .*list'),
+      ]);
+    },
+  );
 
   it('name a leftover until it is gone', async () => {
     const { post, alerts } = await probed();

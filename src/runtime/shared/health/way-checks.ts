@@ -117,10 +117,13 @@ function describe(ways: readonly KnownWay[]): string {
 
 function reachCheck({ id: store, ways }: WaysRow, { failure }: ProbesRow, access?: AccessConfig): HealthCheck {
   const current = ways.filter(({ isDropped }) => !isDropped);
-  const settled = new Set(current.filter(({ state }) => state !== 'inconclusive').map(({ prefix }) => prefix));
+  // That anonymous writes are refused says nothing of a credential, which may be the one that runs use.
+  const probeOf = ({ prefix, credential }: StoredWay): string =>
+    `${prefix}${credential === null ? '' : ` as ${credential}`}`;
+  const settled = new Set(current.filter(({ state }) => state !== 'inconclusive').map(probeOf));
   const named = new Set(access?.places.flatMap((place) => [place, tagsFolderOf(place)]));
-  const unsettled = current.filter(({ prefix }) => named.has(prefix) && !settled.has(prefix));
-  const places = [...new Set(unsettled.map(({ prefix }) => shown(prefix)))];
+  const unsettled = current.filter((way) => named.has(way.prefix) && !settled.has(probeOf(way)));
+  const places = [...new Set(unsettled.map((way) => shown(probeOf(way))))];
   const [what, why] = failure
     ? ['failed', failure]
     : [`settled nothing at ${listed(places)}`, unsettled[0]?.detail ?? ''];
