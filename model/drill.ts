@@ -87,7 +87,9 @@ export interface DrillTrail {
 const sentence = z.string().max(4096);
 
 const drillStageSchema = z.object({
-  name: sentence.describe('`write`, `log`, `parser`, `detectors`, `alert`, `outputs`, `output:NAME` or `cleanup`.'),
+  name: sentence.describe(
+    '`write`, `log`, `parser`, `detectors`, `alert`, `outputs`, `output:NAME`, `cleanup` or `daemon`.',
+  ),
   passed: z.boolean(),
   ms: z.int().min(0).describe("When that was known, from the drill's start."),
   detail: sentence.describe('What was proven, or what went wrong.'),

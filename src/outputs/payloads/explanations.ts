@@ -25,7 +25,9 @@ const HEALTH_ADVICE: Partial<Record<string, string>> = {
   open: 'Runs could leave messages here. Close these ways on the server, or list them in access.accept. "spoor ways" has the details.',
   reopened:
     'The teardown does not hold. Close these ways on the server, look for what was left there, and run "spoor probe".',
-  unprobed: 'Check that the store is up, and the URL, folders and credentials in its access. "spoor probe" shows each answer.',
+  unprobed:
+    'Check that the store is up, and the URL, folders and credentials in its access. "spoor probe" shows each answer.',
+  unfetched: 'Check that the store is up and that access.owner may read. Then run "spoor export ID --with-content".',
   leftover: 'These entries are harmless. Delete them, or give access.owner a credential that may.',
   unreadable: 'Check that the source exists and that spoor may read it. "spoor check" tries it.',
   doubled: 'Change the config as said above, and reload it.',

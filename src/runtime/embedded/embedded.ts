@@ -14,9 +14,11 @@ import type { IngestHandler } from '../../server/api/ingest-handler.js';
 import { journalEntriesIn } from '../shared/commit/commit.js';
 import { Totals } from '../shared/commit/totals.js';
 import { type ConfigDigest, configChange } from '../shared/config-audit.js';
+import { passTable } from '../shared/content-passes.js';
 import { ensureAdmin } from '../shared/grants.js';
 import { BudgetCheck } from '../shared/health/budget-check.js';
 import { clockChecks } from '../shared/health/clock-checks.js';
+import { contentChecks } from '../shared/health/content-checks.js';
 import { doubtCheck } from '../shared/health/doubt-check.js';
 import { drillChecks } from '../shared/health/drill-checks.js';
 import { EngineChecks } from '../shared/health/engine-checks.js';
@@ -125,6 +127,7 @@ export class Embedded implements Runtime {
         ...drillChecks(drills, config, now),
         ...feedChecks(warnings, config, now),
         ...(await wayChecks.run(config, now)),
+        ...contentChecks(await passTable(this.backend).load(), config, now),
       ];
       return this.health.update(checks, now);
     };

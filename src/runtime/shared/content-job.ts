@@ -1,15 +1,18 @@
-import type { ContentList } from '../../../model/content.js';
+import type { ContentEntry, ContentList } from '../../../model/content.js';
 import { isFetched } from '../../../model/content-state.js';
 import { messageOf } from '../../../model/errors.js';
 import type { IncidentRecord } from '../../../model/records.js';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../model/time.js';
+import { counted } from '../../../model/wording.js';
 import type { AccessLookup } from '../../access/fetch/plan.js';
 import { findIncident } from '../../investigate/api/run-query.js';
 import { gatherInDaemon } from '../../investigate/content/in-daemon.js';
 import { citedEntries } from '../../investigate/content/logged-entries.js';
 import type { RecordTable } from '../../server/api/backend.js';
+import { groupBy } from '../../util/group-by.js';
 import { Mutex } from '../../util/mutex.js';
 import { pause } from '../../util/timeout.js';
+import { type PassRow, passTable } from './content-passes.js';
 import type { Job, JobContext } from './scheduler.js';
 
 const POLL_MS = 250;
@@ -21,22 +24,24 @@ const PAUSE_FACTOR = 4;
 const RETRY_MS = 10 * SECOND_MS;
 /** Not every new entry changes an incident, so one that changed within the hour is looked at every minute. */
 const RECHECK = { everyMs: MINUTE_MS, forMs: HOUR_MS };
-
-/** One row for each open incident that has alerted. Its times are by the wall clock. */
-interface PassRow {
-  id: string;
-  /** Of the incident, when its entries were last gathered. */
-  version: string;
-  changedAt: number;
-  notBefore: number;
-}
+/** After that, one with entries that were missed is looked at hourly, since an export may have fetched them. */
+const RECHECK_MISSED_MS = HOUR_MS;
 
 const versionOf = ({ lastAt, findings }: IncidentRecord): string => `${lastAt} ${findings.length}`;
 
 function isDue(incident: IncidentRecord, row: PassRow | undefined, now: number): boolean {
   if (!row) return true;
   if (row.version !== versionOf(incident)) return now >= row.notBefore;
+  if (row.missed?.length && now >= row.notBefore + RECHECK_MISSED_MS) return true;
   return now >= row.notBefore + RECHECK.everyMs && now < row.changedAt + RECHECK.forMs;
+}
+
+function missedOf(entries: readonly ContentEntry[]): NonNullable<PassRow['missed']> {
+  const missed = entries.filter(({ state }) => state === 'failed' || state === 'refused');
+  return Array.from(
+    groupBy(missed, ({ store }) => store),
+    ([store, own]) => ({ store, why: `${counted(own.length, 'entry', 'entries')}: ${own[0].detail}` }),
+  );
 }
 
 /** Fetches the entries of incidents that have alerted, from the stores with `content.onAlert`. */
@@ -50,7 +55,7 @@ class ContentKeeper {
     private readonly context: JobContext,
     private readonly signal: AbortSignal,
   ) {
-    this.table = context.backend.records('content');
+    this.table = passTable(context.backend);
   }
 
   async watch(): Promise<void> {
@@ -87,15 +92,22 @@ class ContentKeeper {
     const { id } = incident;
     if (this.passes.has(id) || this.passes.size >= MAX_AT_ONCE || !isDue(incident, this.rows.get(id), Date.now()))
       return;
-    const pass = this.pass(incident).catch((error: unknown) => {
-      this.rows.set(id, { id, version: '', changedAt: Date.now(), notBefore: Date.now() + RETRY_MS });
-      if (this.signal.aborted) return;
-      this.context.log.error({ incident: id, reason: messageOf(error) }, 'could not keep content; will try again');
-    });
+    const pass = this.pass(incident).catch((error: unknown) => this.noteFailure(incident, messageOf(error)));
     this.passes.set(
       id,
       pass.finally(() => this.passes.delete(id)),
     );
+  }
+
+  private async noteFailure({ id, places }: IncidentRecord, why: string): Promise<void> {
+    if (this.signal.aborted) return;
+    this.context.log.error({ incident: id, reason: why }, 'could not keep content; will try again');
+    const stores = [...new Set(places.map(({ store }) => store))].filter(this.accessOf);
+    const missed = stores.map((store) => ({ store, why }));
+    const row = { id, version: '', changedAt: Date.now(), notBefore: Date.now() + RETRY_MS, missed };
+    this.rows.set(id, row);
+    // If the state cannot be written either, the next try reports both.
+    await this.table.put(row).catch(() => {});
   }
 
   private async pass(incident: IncidentRecord): Promise<void> {
@@ -119,11 +131,18 @@ class ContentKeeper {
 
     const [last, version, now] = [this.rows.get(id), versionOf(incident), Date.now()];
     const hasChanged = last?.version !== version;
-    const missed = entries.filter(({ state }) => state === 'failed' || state === 'refused').length;
+    const missed = missedOf(entries.filter(({ store }) => accessOf(store)));
     const counts = { incident: id, fetched: entries.filter(isFetched).length, missed };
-    if (hasChanged && missed > 0) log.warn(counts, 'some entries could not be fetched; "spoor content" says why');
+    if (hasChanged && missed.length > 0)
+      log.warn(counts, 'some entries could not be fetched; "spoor content" says why');
     else if (!last) log.info(counts, 'kept the content of an incident');
-    const row = { id, version, changedAt: hasChanged ? now : last.changedAt, notBefore: now + PAUSE_FACTOR * replayMs };
+    const row = {
+      id,
+      version,
+      changedAt: hasChanged ? now : last.changedAt,
+      notBefore: now + PAUSE_FACTOR * replayMs,
+      missed,
+    };
     this.rows.set(id, row);
     await this.table.put(row);
   }

@@ -10,6 +10,8 @@ import { Outbox } from '../../../outputs/outbox.js';
 import { createOutputs } from '../../../outputs/outputs.js';
 import type { RecordTable } from '../../../server/api/backend.js';
 import { DRILL_RECORDS, type DrillsRow } from '../../../server/api/drills.js';
+import { passTable } from '../../shared/content-passes.js';
+import { contentChecks } from '../../shared/health/content-checks.js';
 import { drillChecks } from '../../shared/health/drill-checks.js';
 import { HealthMonitor, healthCheckPauseMs } from '../../shared/health/health-monitor.js';
 import { healthAlertId } from '../../shared/health/problem-tracker.js';
@@ -92,6 +94,8 @@ export class AlertDispatcher {
     const checks = [...this.checks.run(snapshot, services.config(), Date.now(), dropped), reloadCheck(reloadFailure)];
     const drills = await services.redis.shared<DrillsRow>(`records.${DRILL_RECORDS}`).all();
     checks.push(...drillChecks([...drills.values()], services.config(), Date.now()));
+    const passes = await passTable({ records: (kind) => recordsInRedis(services, kind) }).load();
+    checks.push(...contentChecks(passes, services.config(), Date.now()));
     await health.update([...checks, ...(await this.wayChecks.run(services.config(), Date.now()))], Date.now());
     const report = { outputs: outbox.status(), problems: health.problems(), size: stage.size, dropped };
     await services.shared.correlate.set('', report);

@@ -29,6 +29,7 @@ type ProblemKind =
   | 'open'
   | 'reopened'
   | 'unprobed'
+  | 'unfetched'
   | 'leftover';
 
 /** These are logged without waiting for `holdMs`: whoever has just edited the config is reading the log now. */
@@ -150,6 +151,7 @@ function subject({ problem, store, source }: Pick<HealthCheck, 'problem' | 'stor
   if (problem === 'undelivered') return `The output ${source}`;
   if (problem === 'open' || problem === 'reopened') return `${store}:${source}`;
   if (problem === 'unprobed') return `The probe of ${store}`;
+  if (problem === 'unfetched') return `The fetch of content from ${store}`;
   if (problem === 'leftover') return `The clean-up of ${store}`;
   return `${store === undefined ? 'The control feed' : `The log of ${store}`}${source ? ` (${source})` : ''}`;
 }
