@@ -41,6 +41,12 @@ export const isSuccess = ({ status }: StoreResponse): boolean => status >= 200 &
 /** No response came, or that of a proxy in the place of the store's own. */
 export const isUnanswered = ({ status }: StoreResponse): boolean => [0, 429, 502, 503, 504].includes(status);
 
+/** Only a 3xx, a 4xx, a 501 or a refused connection proves that the store changed nothing. */
+export function mayHaveChanged({ status, text }: StoreResponse): boolean {
+  if (status === 0) return text !== 'ECONNREFUSED' && text !== 'ENOTFOUND' && !/CERT|SIGNATURE|ISSUER/.test(text);
+  return status !== 501 && (status < 300 || status >= 500);
+}
+
 /** Undefined if the body is no JSON of this shape. */
 export function jsonOf<Shape>({ text }: StoreResponse, schema: ZodType<Shape>): Shape | undefined {
   return schema.safeParse(tryJson(text)).data;

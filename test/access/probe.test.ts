@@ -51,6 +51,21 @@ describe('the probe', () => {
     expect(ways[1].detail).toBe('not tried: interrupted');
   });
 
+  it.each([
+    ['<a href="../"><a href="soup.txt">', 0],
+    ['<a href="../">', 1],
+  ])('deletes its directory only if nobody has put anything into it: %s', async (page, deletes) => {
+    let made = '';
+    const { url, requests } = await serving(({ method, url }, response) => {
+      if (method === 'MKCOL') made = url;
+      if (method === 'DELETE') made = '';
+      response.writeHead(['GET', 'MKCOL', 'DELETE'].includes(method) ? 200 : 405).end(url === made ? page : made);
+    });
+    const { leftBehind } = await probe(parseProbeTarget({ probe: url }));
+    expect(requests.filter(({ method }) => method === 'DELETE')).toHaveLength(deletes);
+    expect(leftBehind).toMatchObject(deletes ? [] : [{ reason: expect.stringContaining('someone has put entries') }]);
+  });
+
   it('names a canary whose write was never answered', async () => {
     const { url } = await serving(({ method, socket }, response) =>
       method === 'PUT' ? socket.destroy() : response.writeHead(403).end(),

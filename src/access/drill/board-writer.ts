@@ -1,5 +1,5 @@
 import { counted, listed } from '../../../model/wording.js';
-import { isSuccess, type StoreRequest, type StoreResponse } from '../http.js';
+import { isSuccess, mayHaveChanged, type StoreRequest, type StoreResponse } from '../http.js';
 import type { StageOutcome } from './diagnosis.js';
 import { type DrillPlan, requestOf } from './plan.js';
 
@@ -9,12 +9,6 @@ const NO_FOLDER = [404, 409, 500];
 function describe({ status, text }: StoreResponse): string {
   const code = /<Code>(\w{1,64})<\/Code>/.exec(text)?.[1];
   return status === 0 ? `no answer (${text})` : `HTTP ${status}${code ? ` (${code})` : ''}`;
-}
-
-/** Only a 3xx, a 4xx, a 501 or a refused connection proves that the store changed nothing. */
-function mayHaveWorked({ status, text }: StoreResponse): boolean {
-  if (status === 0) return text !== 'ECONNREFUSED' && text !== 'ENOTFOUND' && !/CERT|SIGNATURE|ISSUER/.test(text);
-  return status !== 501 && (status < 300 || status >= 500);
 }
 
 /** Sends a drill's requests to the store, and remembers what it wrote in order to remove it. */
@@ -87,7 +81,7 @@ export class BoardWriter {
 
   private async write(path: string): Promise<StoreResponse> {
     const response = await this.send(requestOf(this.plan, 'write', path));
-    if (mayHaveWorked(response)) this.written.set(path, response);
+    if (mayHaveChanged(response)) this.written.set(path, response);
     return response;
   }
 

@@ -1,13 +1,13 @@
 import { nameOf, segmentsOf } from '../../../model/path.js';
 import type { Protocol } from '../credentials.js';
-import { encodeStrictly, isSuccess, type StoreRequest, type StoreResponse } from '../http.js';
+import { encodeStrictly, isSuccess, isUnanswered, type StoreRequest, type StoreResponse } from '../http.js';
 import type { Send } from '../probe/channel.js';
+import { HOLDS_ENTRIES, listingsOf, showsEntries } from '../probe/directory.js';
 import { repositoryOf } from '../probe/oci.js';
 import type { Place } from '../probe/protocol.js';
 import type { StoreClient } from '../store-client.js';
 
 const NOT_FOUND = 404;
-const MULTI_STATUS = 207;
 const MAX_UPLOADS = 3;
 
 interface Entry {
@@ -39,7 +39,7 @@ async function ask({ send, credentials }: Entry, request: StoreRequest): Promise
   const responses: StoreResponse[] = [];
   for (const credential of credentials) {
     const response = await send(request, credential);
-    if (isSuccess(response) || response.status === 0) return response;
+    if (isSuccess(response) || isUnanswered(response)) return response;
     responses.push(response);
   }
   // A server may say "not found" to hide an entry, so that counts only once no credential has found it.
@@ -53,7 +53,7 @@ function unanswered({ status, text }: StoreResponse): Outcome {
 
 /** `sighting` is the answer to a request for the entry, and `deletions` are tried until one succeeds. */
 async function remove(entry: Entry, sighting: StoreResponse, deletions: StoreRequest[]): Promise<Outcome> {
-  if (sighting.status === 0) return unanswered(sighting);
+  if (isUnanswered(sighting)) return unanswered(sighting);
   if (sighting.status === NOT_FOUND) return GONE;
   const refusals: StoreResponse[] = [];
   for (const deletion of deletions) {
@@ -62,30 +62,25 @@ async function remove(entry: Entry, sighting: StoreResponse, deletions: StoreReq
     refusals.push(answer);
   }
   const [response = sighting] = refusals;
-  if (response.status === 0 || response.status >= 502) return unanswered(response);
+  if (isUnanswered(response) || response.status >= 502) return unanswered(response);
   if (isSuccess(sighting)) return { reason: `its delete got HTTP ${response.status}`, isFinal: false };
   if (response.status === NOT_FOUND) return GONE;
   const reason = `it may not exist, and its delete got HTTP ${response.status}`;
   return { reason, isFinal: response.status < 500 };
 }
 
-/** Whether a listing of a directory shows anything but the directory itself and the way up. */
-function showsEntries(listing: StoreResponse): boolean {
-  if (listing.status === MULTI_STATUS) return (listing.text.match(/<(?:\w+:)?response[\s>]/g)?.length ?? 0) > 1;
-  return isSuccess(listing) && /<a href="(?!\.\.\/?"|[/?]|\w+:)/i.test(listing.text);
-}
-
 async function removeFromTree(entry: Entry): Promise<Outcome> {
   const path = pathOf(entry);
   const head = await ask(entry, { method: 'HEAD', path });
-  if (head.status === 0) return unanswered(head);
-  const properties = await ask(entry, { method: 'PROPFIND', path: `${path}/`, headers: { depth: '1' } });
+  if (isUnanswered(head)) return unanswered(head);
+  const [byProperties, byPage] = listingsOf(`${path}/`);
+  const properties = await ask(entry, byProperties);
+  if (isUnanswered(properties)) return unanswered(properties);
   // Some servers have no page for a directory.
-  if (head.status === NOT_FOUND && properties.status !== 0 && !isSuccess(properties)) return GONE;
-  const listing = isSuccess(properties) ? properties : await ask(entry, { method: 'GET', path: `${path}/` });
-  if (listing.status === 0) return unanswered(listing);
-  // One DELETE removes a whole tree, and spoor never puts anything into a directory of its own.
-  if (showsEntries(listing)) return { reason: 'someone has put entries into it, so it stays', isFinal: false };
+  if (head.status === NOT_FOUND && !isSuccess(properties)) return GONE;
+  const listing = isSuccess(properties) ? properties : await ask(entry, byPage);
+  if (isUnanswered(listing)) return unanswered(listing);
+  if (showsEntries(listing)) return { reason: HOLDS_ENTRIES, isFinal: false };
   const deletions = [path, `${path}/`].map((each) => ({ method: 'DELETE', path: each }));
   // A server sends a directory's name on to the same name with a slash.
   const isDirectory = isRedirect(head) && head.headers.location?.endsWith(`${path}/`);
@@ -97,7 +92,7 @@ async function removeFromBucket(entry: Entry): Promise<Outcome> {
   const outcomes: Outcome[] = [];
   for (const path of [pathOf(entry), `${pathOf(entry)}/`]) {
     const head = await ask(entry, { method: 'HEAD', path });
-    if (head.status === 0) return unanswered(head);
+    if (isUnanswered(head)) return unanswered(head);
     // In a bucket with versions, a plain delete only hides the entry.
     const versionId = head.headers['x-amz-version-id'];
     const plain = { method: 'DELETE', path };
@@ -116,7 +111,7 @@ async function abortUploads(entry: Entry): Promise<Outcome> {
   const query = { uploads: '', prefix: place.prefix.slice(bucket.length) + name };
   const listing = await ask(entry, { method: 'GET', path: client.locate(bucket) as string, query });
   if (listing.status === NOT_FOUND) return GONE;
-  if (listing.status === 0 || listing.status >= 500) return unanswered(listing);
+  if (isUnanswered(listing) || listing.status >= 500) return unanswered(listing);
   if (!isSuccess(listing))
     return { reason: `it may be an unfinished upload, and their listing got HTTP ${listing.status}`, isFinal: true };
   const uploads = listing.text.split('<Upload>').filter((upload) => upload.includes(`${name}</Key>`));

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../model/errors.js';
 import { nameOf } from '../../../model/path.js';
 import type { LeftoverReport } from '../../../model/probe-report.js';
+import { DAY_MS } from '../../../model/time.js';
 import { listed } from '../../../model/wording.js';
 import type { AccessConfig } from '../config.js';
 import type { Register } from '../registration.js';
@@ -9,6 +10,8 @@ import { entriesOf, type Removal, removeEntries } from './removal.js';
 
 /** A store that never allows a delete gains an intent with each probe. The oldest beyond this many are given up. */
 const MAX_INTENTS_PER_STORE = 100;
+/** No try can show that entries at a URL outside the config are gone, so they are named only for this long. */
+const NAME_UNREACHABLE_MS = 7 * DAY_MS;
 
 export interface SweepOptions {
   stores: Record<string, { access?: AccessConfig }>;
@@ -82,7 +85,7 @@ async function sweepIntent(
 
 /** Only the config says where a request may go, so the entries of an intent with another URL are only named. */
 async function removeOrName(
-  { store, url }: Intent,
+  { store, url, notedAt }: Intent,
   registration: Intent['registrations'][number],
   { stores, register, signal }: SweepOptions,
 ): Promise<Removal[]> {
@@ -91,7 +94,8 @@ async function removeOrName(
     return removeEntries({ store, access, register }, registration, signal);
   }
   const reason = `it may be left, and the config no longer has this URL as stores.${store}.access.url`;
-  return entriesOf(registration).map((path) => ({ path, url: url.replace(/\/$/, '') + path, reason, isFinal: false }));
+  const isFinal = Date.now() - notedAt > NAME_UNREACHABLE_MS;
+  return entriesOf(registration).map((path) => ({ path, url: url.replace(/\/$/, '') + path, reason, isFinal }));
 }
 
 /** What a sweep did, as sentences for a command to print. */

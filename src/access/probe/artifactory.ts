@@ -52,6 +52,7 @@ export function artifactory(place: Place, canaries: Canaries): ProbeProtocol {
     isRefusal: ({ status }) => REFUSALS.includes(status),
     refusesOutright: () => true,
     codeOf: () => undefined,
+    deletesTrees: true,
     removal: ({ makes: path }) => (path === undefined ? [] : [{ method: 'DELETE', path }]),
   };
 }

@@ -1,8 +1,9 @@
 import { accountOf } from '../credentials.js';
-import { isSuccess, requestTarget, type StoreResponse } from '../http.js';
+import { isSuccess, isUnanswered, mayHaveChanged, requestTarget, type StoreResponse } from '../http.js';
 import { StoreClient } from '../store-client.js';
 import { type Canaries, newCanaries } from './canary.js';
 import { announce, type Channel, type Send } from './channel.js';
+import { HOLDS_ENTRIES, listingsOf, showsEntries } from './directory.js';
 import { repositoryOf } from './oci.js';
 import { withRegistryTokens } from './oci-token.js';
 import type { CanaryEntry, CanaryLookup, ProbeProtocol, Way } from './protocol.js';
@@ -11,8 +12,9 @@ import type { ProbeTarget } from './target.js';
 import { type Attempt, type CanarySighting, describeResponse, judge, NOT_SENT, type WayResult } from './verdict.js';
 
 const MAX_CHANGES = 100;
-/** Each client may send this many requests to remove one canary. */
+/** Each client may send this many requests to remove one canary, and this many to look into it first. */
 const REMOVAL_REQUESTS = 2;
+const LISTING_REQUESTS = 2;
 
 export interface ProbeResult {
   url: string;
@@ -24,9 +26,7 @@ export interface ProbeResult {
   leftBehind: { url: string; reason: string }[];
 }
 
-/** Only a 3xx, a 4xx or a 501 proves that the server changed nothing. */
-const mayHaveWorked = (response: StoreResponse): boolean =>
-  response !== NOT_SENT && response.status !== 501 && (response.status < 300 || response.status >= 500);
+const mayHaveWorked = (response: StoreResponse): boolean => response !== NOT_SENT && mayHaveChanged(response);
 
 const sourceOf = (way: Way | undefined): CanaryEntry => {
   const path = way?.makes ?? '';
@@ -99,7 +99,10 @@ function prepare(channel: Channel, target: ProbeTarget, protocol: ProbeProtocol,
     ...entries.map((path) => ({ path, changes })),
     ...(protocol.otherPaths ?? []).map(({ path, isChanged }) => ({ path, changes: isChanged ? changes : 0 })),
   ];
-  const perClient = ways.reduce((sum, { lookups }) => sum + 1 + REMOVAL_REQUESTS + lookups.length, 0);
+  const perClient = ways.reduce(
+    (sum, { lookups }) => sum + 1 + LISTING_REQUESTS + REMOVAL_REQUESTS + lookups.length,
+    0,
+  );
   const requests = perClient * (credentials.length + 1);
   return announce(channel, { place: target, canaries, paths, requests });
 }
@@ -179,6 +182,8 @@ class Probe {
 
   /** Deletes a canary with the first credential that may. Returns a reason if it is, or may be, still there. */
   private async remove(attempt: Attempt): Promise<string | undefined> {
+    const reasonToKeep = await this.reasonToKeep(attempt);
+    if (reasonToKeep) return reasonToKeep;
     let firstReason: string | undefined;
     for (const remover of credentialsOf(this.target)) {
       const reason = await this.removeAs(attempt, remover);
@@ -186,6 +191,19 @@ class Probe {
       firstReason ??= reason;
     }
     return firstReason;
+  }
+
+  /** The first listing that any client gets decides. Nobody can have used a directory that nobody could find. */
+  private async reasonToKeep({ way: { makes: path }, sightings }: Attempt): Promise<string | undefined> {
+    if (!this.protocol.deletesTrees || !path?.endsWith('/') || sightings.length === 0) return undefined;
+    for (const credential of credentialsOf(this.target)) {
+      for (const request of listingsOf(path)) {
+        const listing = await this.send(request, credential);
+        if (isUnanswered(listing)) return `its listing got ${describeResponse(this.protocol, listing)}`;
+        if (isSuccess(listing)) return showsEntries(listing) ? HOLDS_ENTRIES : undefined;
+      }
+    }
+    return undefined;
   }
 
   private async removeAs({ way, response, sightings }: Attempt, remover?: string): Promise<string | undefined> {

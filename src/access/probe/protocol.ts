@@ -66,6 +66,8 @@ export interface ProbeProtocol {
   doubtOf?(response: StoreResponse): string | undefined;
   /** The server's own error code. */
   codeOf(response: StoreResponse): string | undefined;
+  /** The delete of a directory takes all that is in it. */
+  deletesTrees?: true;
   /** The requests that undo a way, given its response. */
   removal(way: Way, response: StoreResponse): StoreRequest[];
   /** A request that removes what a removal itself left behind, such as S3's delete marker. */

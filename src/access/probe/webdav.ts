@@ -87,6 +87,7 @@ export function webdav({ url }: Place, canaries: Canaries): ProbeProtocol {
     refusesOutright: () => true,
     codeOf: (response) => (response.status === MULTI_STATUS ? `${statusOf(response)} inside` : undefined),
 
+    deletesTrees: true,
     removal({ makes: path }, { headers }) {
       if (path === undefined) return [];
       const token = headers['lock-token'];
