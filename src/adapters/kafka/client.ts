@@ -23,6 +23,8 @@ export interface ProducerRecord {
   key?: string;
   value: Buffer;
   headers?: Record<string, string>;
+  /** Gzip would gain nothing on the value. */
+  isCompressed?: boolean;
 }
 
 export interface ConsumerRecord {

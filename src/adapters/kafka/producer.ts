@@ -92,9 +92,15 @@ export class OrderedProducer implements Producer {
         requests.set(leader, topicData);
       }
     }
-    const options = { acks: ALL_REPLICAS, timeout: REQUEST_TIMEOUT_MS, compression: kafkajs.CompressionTypes.GZIP };
+    const options = { acks: ALL_REPLICAS, timeout: REQUEST_TIMEOUT_MS, compression: compressionOf(messages) };
     await Promise.all([...requests].map(([leader, topicData]) => leader.produce({ ...options, topicData })));
   }
+}
+
+/** A request is gzipped unless most of it is compressed already. */
+function compressionOf(messages: ProducerRecord[]): kafkajs.CompressionTypes {
+  const balance = messages.reduce((sum, { value, isCompressed }) => sum + (isCompressed ? 1 : -1) * value.length, 0);
+  return balance > 0 ? kafkajs.CompressionTypes.None : kafkajs.CompressionTypes.GZIP;
 }
 
 function splitIntoRequests(messages: ProducerRecord[]): ProducerRecord[][] {

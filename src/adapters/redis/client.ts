@@ -28,6 +28,8 @@ export interface TableSnapshot<Value> {
 
 /** A read-only view of a fenced state, for processes that do not own it. Calls throw RedisDown after a short wait. */
 export interface FencedStateReader {
+  /** The version of the layout, which its last owner set. Undefined if it never had one. */
+  layout(): Promise<number | undefined>;
   /** Changes with each commit that touches the table. One revision always means the same content. */
   revision(section: StateSection, table: string): Promise<string>;
   /** A consistent snapshot. For an unchanged table it costs one small request, and returns the same object. */

@@ -20,6 +20,11 @@ export class RedisFencedStateReader implements FencedStateReader {
     this.keys = new StateKeys(connection, name);
   }
 
+  async layout(): Promise<number | undefined> {
+    const version = await this.connection.runWithTimeout((client) => client.hget(this.keys.head, 'version'));
+    return version === null ? undefined : Number(version);
+  }
+
   async revision(section: StateSection, table: string): Promise<string> {
     return (
       (await this.connection.runWithTimeout((client) => client.hget(this.keys.tables, tableIdOf(section, table)))) ?? ''

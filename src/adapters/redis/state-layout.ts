@@ -7,7 +7,8 @@ import { UserError } from '../../../model/errors.js';
 import type { StateSection } from '../state-store.js';
 import type { RedisConnection } from './connection.js';
 
-export const LAYOUT_VERSION = 1;
+/** Version 1 has the same keys and is read as it is. Its workers would misread this one's rows and Kafka messages. */
+export const LAYOUT_VERSION = 2;
 
 export class StateKeys {
   readonly head: string;

@@ -57,44 +57,57 @@ function buildIndex(entries: readonly ArchivedEntry[]): BlockHeader['index'] {
   return [...index.values()];
 }
 
-function* splitForBlocks(entries: readonly ArchivedEntry[]): Generator<ArchivedEntry[]> {
-  let [start, chars] = [0, 0];
-  for (let end = 1; end <= entries.length; end++) {
-    const entry = entries[end - 1] as ArchivedEntry;
-    if (entry.kind === 'events') {
-      chars += entry.logged?.length ?? 0;
-      for (const { path, text } of entry.events) chars += path.length + (text?.length ?? 0);
+/** Entries that are packed already, and need only their numbers. */
+export interface Packed extends Pick<BlockHeader, 'count' | 'index' | 'loggedBytes'> {
+  kind: 'packed';
+  body: Buffer;
+}
+
+/** Lets a block from elsewhere go into a journal as it is. `entries` are those that it unpacks to. */
+export function asPacked({ header, body }: Block, entries: readonly ArchivedEntry[]): Packed {
+  return { kind: 'packed', count: entries.length, index: buildIndex(entries), loggedBytes: header.loggedBytes, body };
+}
+
+function pack(entries: readonly ArchivedEntry[]): Packed {
+  const { json, logged } = encodeEntries(entries);
+  const lines = compressSync(logged);
+  const body = Buffer.concat([compressSync(json), lines]);
+  return { kind: 'packed', count: entries.length, index: buildIndex(entries), loggedBytes: lines.length, body };
+}
+
+function* packEach(items: readonly (ArchivedEntry | Packed)[]): Generator<Packed> {
+  const portion: ArchivedEntry[] = [];
+  let chars = 0;
+  for (const item of items) {
+    if (portion.length > 0 && (item.kind === 'packed' || portion.length >= MAX_ENTRIES || chars >= MAX_CHARS)) {
+      yield pack(portion.splice(0));
+      chars = 0;
     }
-    if (end - start < MAX_ENTRIES && chars < MAX_CHARS && end < entries.length) continue;
-    yield entries.slice(start, end);
-    [start, chars] = [end, 0];
+    if (item.kind === 'packed') yield item;
+    else portion.push(item);
+    if (item.kind !== 'events') continue;
+    chars += item.logged?.length ?? 0;
+    for (const { path, text } of item.events) chars += path.length + (text?.length ?? 0);
   }
+  if (portion.length > 0) yield pack(portion);
 }
 
 /** Packs one commit's entries, numbered from `first`, into blocks. Only the last block carries the cursor. */
 export async function buildBlocks(
-  entries: readonly ArchivedEntry[],
+  entries: readonly (ArchivedEntry | Packed)[],
   first: number,
   cursor?: string,
   detectorsVersion = DETECTORS_VERSION,
 ): Promise<Block[]> {
   const blocks: Block[] = [];
   let next = first;
-  for (const portion of splitForBlocks(entries)) {
+  for (const { count, index, loggedBytes, body } of packEach(entries)) {
     if (blocks.length > 0) await yieldToEventLoop();
-    const { json, logged } = encodeEntries(portion);
-    const [body, lines] = [compressSync(json), compressSync(logged)];
-    const header: BlockHeader = {
-      first: next,
-      count: portion.length,
-      index: buildIndex(portion),
-      detectorsVersion,
-      loggedBytes: lines.length,
-    };
-    next += portion.length;
-    if (next === first + entries.length) header.cursor = cursor;
-    blocks.push({ header, body: Buffer.concat([body, lines]) });
+    blocks.push({ header: { first: next, count, index, detectorsVersion, loggedBytes }, body });
+    next += count;
   }
+  const last = blocks.at(-1);
+  if (last) last.header.cursor = cursor;
   return blocks;
 }
 

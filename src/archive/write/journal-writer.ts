@@ -8,7 +8,7 @@ import type { Log } from '../../util/log.js';
 import { Mutex } from '../../util/mutex.js';
 import { FailureTracker, retryDelayMs } from '../../util/retry.js';
 import { pause } from '../../util/timeout.js';
-import { buildBlocks } from '../formats/block.js';
+import { buildBlocks, type Packed } from '../formats/block.js';
 import type { ArchivedEntry } from '../formats/entries.js';
 import type { JournalFiles, Segment } from '../formats/file-names.js';
 import { compact, putSegment } from './compact.js';
@@ -43,7 +43,8 @@ export class JournalWriter {
   private readonly closing = new AbortController();
   private readonly compaction = new Mutex();
   private readonly failureTracker: FailureTracker;
-  private pending: ArchivedEntry[] = [];
+  private pending: (ArchivedEntry | Packed)[] = [];
+  private pendingEntries = 0;
   private cursor: string | undefined;
   private committedEnd: number;
   private interval: { progress: number; startedAt: number; bytes: number };
@@ -68,13 +69,20 @@ export class JournalWriter {
 
   /** The number that the next entry gets. */
   get entries(): number {
-    return this.flushed + this.pending.length;
+    return this.flushed + this.pendingEntries;
   }
 
   /** Add only an entry that the stage accepted. It must not change afterwards. */
   add(entry: JournalEntry): void {
     const { stage } = this.options;
     this.pending.push(stage.marks ? { ...entry, marks: stage.marks() } : entry);
+    this.pendingEntries++;
+  }
+
+  /** Like `add` for each of the entries, which are then neither held nor packed again. */
+  addPacked(packed: Packed): void {
+    this.pending.push(packed);
+    this.pendingEntries += packed.count;
   }
 
   /**
@@ -84,7 +92,7 @@ export class JournalWriter {
   async flush(cursor?: string): Promise<number> {
     const { blobs, journal } = this.options;
     const [entries, first, end] = [this.pending, this.flushed, this.entries];
-    [this.pending, this.flushed, this.cursor] = [[], end, cursor];
+    [this.pending, this.pendingEntries, this.flushed, this.cursor] = [[], 0, end, cursor];
     if (entries.length === 0) return end;
     const blocks = await buildBlocks(entries, first, cursor);
     const segment = await this.withRetry(() => putSegment(blobs, journal, blocks));

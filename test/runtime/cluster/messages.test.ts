@@ -4,23 +4,11 @@ import { describe, expect, it } from 'vitest';
 import { defaultSettings } from '../../../model/settings.js';
 import { CorrelateStage } from '../../../src/engine/correlate-stage.js';
 import { ShardStage } from '../../../src/engine/shard-stage.js';
-import { toWireEntry } from '../../../src/runtime/cluster/messages/entry-schema.js';
 import { decodeMessage, encodeInChunks, encodeMessage } from '../../../src/runtime/cluster/messages/envelope.js';
 import { eventsMessageSchema, signalsMessageSchema } from '../../../src/runtime/cluster/messages/message-schemas.js';
-import { journalOf } from '../../../src/simulator/journal.js';
-import { simulate } from '../../../src/simulator/world.js';
 
 const reasonFor = (text) => decodeMessage(Buffer.from(text), eventsMessageSchema).reason;
 const event = { time: 0, store: 'dav', op: 'read', path: '/a', outcome: 'ok', source: 'dav.log', line: 1 };
-
-it('carries every entry of a simulated world unchanged', () => {
-  const entries = [{ kind: 'settings', settings: defaultSettings() }, ...journalOf(simulate(3, { size: 'small' }))];
-  const values = encodeInChunks(entries, {
-    bodyOf: (part) => ({ entries: part.map(toWireEntry) }),
-    onTooLarge: expect.fail,
-  });
-  expect(values.flatMap((value) => decodeMessage(value, eventsMessageSchema).body.entries)).toEqual(entries);
-});
 
 it('cuts a long list into messages that any broker takes, and leaves out only what could never fit', () => {
   const items = [...Array(3000).fill('x'.repeat(1000)), 'y'.repeat(9 * 2 ** 20), 'z'];

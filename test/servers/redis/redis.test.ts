@@ -93,14 +93,27 @@ describe('a fenced state', () => {
     expect(await redisCommand(server, 'HGET', `${keyPrefix}:{s}:head`, 'commits')).toBe('2');
   });
 
+  it('is taken over whole from the first release, whose workers are then shut out', async () => {
+    const open = place();
+    const key = (name: string) => `${open.keyPrefix}:{s}:${name}`;
+    await redisCommand(server, 'HSET', key('head'), 'version', 1, 'owner', 'older', 'commits', 7);
+    await redisCommand(server, 'HSET', key('tables'), 'engine:t', 'older:7');
+    await redisCommand(server, 'HSET', key('rows:engine:t'), '"k"', '[1,"the value"]');
+    const redis = await open();
+    expect([await redis.reader('s').layout(), await redis.reader('other').layout()]).toEqual([1, undefined]);
+    const store = await redis.claim('s');
+    expect(await store.load('engine')).toEqual([{ table: 't', key: 'k', value: [1, 'the value'] }]);
+    expect([store.wasEmpty, await redis.reader('s').layout()]).toEqual([false, 2]);
+  });
+
   it('is refused, and left alone, if a newer spoor wrote it', async () => {
     const open = place();
     const head = `${open.keyPrefix}:{s}:head`;
-    await redisCommand(server, 'HSET', head, 'version', 2, 'owner', 'newer');
+    await redisCommand(server, 'HSET', head, 'version', 3, 'owner', 'newer');
     const redis = await open();
-    await expect(redis.claim('s')).rejects.toThrow(/format 2.*Upgrade/);
-    await expect(redis.reader('s').table('engine', 't')).rejects.toThrow(/format 2/);
-    expect(await redisCommand(server, 'HGETALL', head)).toEqual(['version', '2', 'owner', 'newer']);
+    await expect(redis.claim('s')).rejects.toThrow(/format 3.*Upgrade/);
+    await expect(redis.reader('s').table('engine', 't')).rejects.toThrow(/format 3/);
+    expect(await redisCommand(server, 'HGETALL', head)).toEqual(['version', '3', 'owner', 'newer']);
   });
 
   it('can be read by others, who fetch a table again only when it has changed', async () => {

@@ -19,6 +19,7 @@ import { CollectorProgressTracker } from '../state/collector-progress.js';
 import { clusterRecordChecker } from '../state/record-checker.js';
 import { awaitFeed } from './feed-gate.js';
 import { Forwarder } from './forwarder.js';
+import { CHECK_WORKERS_EVERY_MS, WorkerVersions } from './worker-versions.js';
 
 const IDENTITY = { table: 'collector', key: '' };
 const STANDBY_POLL_MS = 2 * SECOND_MS;
@@ -48,6 +49,7 @@ export class CollectRole {
   readonly ingestion: Ingestion;
   private readonly forwarder: Forwarder;
   private readonly progress: CollectorProgressTracker;
+  private readonly workers: WorkerVersions;
   private readonly totals: Totals;
   private readonly identity: CollectorIdentity;
   private readonly feedClock: Watermark;
@@ -84,8 +86,10 @@ export class CollectRole {
     this.feedClock = new Watermark({ now: this.identity.feedTime }, Date.now);
     this.totals = new Totals(saved);
     this.progress = new CollectorProgressTracker(services.redis);
+    this.workers = new WorkerVersions(services);
     this.forwarder = new Forwarder(services, {
       signal,
+      mayPack: () => this.workers.canUnpack,
       before: (batches) => {
         const isExpected = hasPolledFeed(config()) && !hasPolledFeed(this.config);
         return awaitFeed(batches, this.progress, { isExpected, log, signal });
@@ -100,10 +104,11 @@ export class CollectRole {
   async start(): Promise<void> {
     const { onFailure } = this.options;
     await this.commit([]);
-    await this.exchangeProgress();
+    await Promise.all([this.exchangeProgress(), this.workers.check()]);
     await this.ingestion.start();
     const failUnlessDown = (error: unknown): unknown => error instanceof RedisDown || onFailure(error);
     this.stops.push(repeat(PROGRESS_EVERY_MS, () => this.exchangeProgress(), onFailure));
+    this.stops.push(repeat(CHECK_WORKERS_EVERY_MS, () => this.workers.check(), onFailure));
     this.stops.push(repeat(STATUS_EVERY_MS, () => this.publishStatus(), failUnlessDown));
   }
 

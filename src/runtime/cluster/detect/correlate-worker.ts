@@ -8,6 +8,7 @@ import { StateTables } from '../../../engine/state/tables.js';
 import type { Message } from '../../../outputs/message.js';
 import { alertMessage } from '../../shared/commit/alert-message.js';
 import type { StagedChanges } from '../../shared/commit/commit.js';
+import { decodeMessage } from '../messages/envelope.js';
 import { type ReportMessage, type SignalsMessage, signalsMessageSchema } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
 import { CollectorProgressTracker } from '../state/collector-progress.js';
@@ -70,7 +71,9 @@ export class CorrelateWorker extends StageWorker {
 
   async take(messages: ConsumerRecord[]): Promise<void> {
     for (const message of messages) {
-      const body = await this.read(message, this.services.topics.signals, signalsMessageSchema);
+      const body = await this.read(message, this.services.topics.signals, (value) =>
+        decodeMessage(value, signalsMessageSchema),
+      );
       if (body) await this.takeMessage(body);
       this.position.next = message.offset + 1;
     }

@@ -11,7 +11,8 @@ import { ShardStage } from '../../../engine/shard-stage.js';
 import { isBacklogCommitDue, type StagedChanges } from '../../shared/commit/commit.js';
 import { Totals } from '../../shared/commit/totals.js';
 import { encodeInChunks } from '../messages/envelope.js';
-import { eventsMessageSchema, type ReportMessage } from '../messages/message-schemas.js';
+import { decodeEvents, type EventsMessage } from '../messages/events-message.js';
+import type { ReportMessage } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
 import { type ShardSummary, SUMMARY } from '../state/cluster-snapshot.js';
 import type { FencedState } from './fenced-state.js';
@@ -62,13 +63,11 @@ export class ShardWorker extends StageWorker {
     const audited: TriageEntry[] = [];
     let isAwaited = false;
     for (const message of messages) {
-      const { entries = [], historical = false } = (await this.read(message, topics.events, eventsMessageSchema)) ?? {};
-      for (const entry of entries) {
-        this.entry = journal.entries;
-        if (!this.takeEntry(entry, historical)) continue;
-        journal.add(entry);
-        if (entry.kind === 'control' && this.partition.index === 0) audited.push(...auditEntriesOf(entry));
-        isAwaited ||= entry.kind === 'control' && entry.record.type !== 'claim' && isAudited(entry.record);
+      const body = await this.read(message, topics.events, decodeEvents);
+      for (const entry of body ? this.takeMessage(body) : []) {
+        if (entry.kind !== 'control') continue;
+        if (this.partition.index === 0) audited.push(...auditEntriesOf(entry));
+        isAwaited ||= entry.record.type !== 'claim' && isAudited(entry.record);
       }
       this.position.next = message.offset + 1;
       if (this.signalled.length > 0 || message === messages.at(-1)) reports.push(...this.reportsOn(message.offset));
@@ -106,6 +105,19 @@ export class ShardWorker extends StageWorker {
 
   protected prepareCommit(): StagedChanges[] {
     return [{ changes: [{ ...SUMMARY, value: this.summary() }], release: () => this.totals.committed() }];
+  }
+
+  /** Judges and journals a message's entries. Gives those that were not taken before. */
+  private takeMessage({ entries, historical = false, packed }: EventsMessage): JournalEntry[] {
+    const { journal } = this;
+    const taken: JournalEntry[] = [];
+    for (const entry of entries) {
+      this.entry = journal.entries + taken.length;
+      if (this.takeEntry(entry, historical)) taken.push(entry);
+    }
+    if (packed?.count === taken.length) journal.addPacked(packed);
+    else for (const entry of taken) journal.add(entry);
+    return taken;
   }
 
   private takeEntry(entry: JournalEntry, isHistorical: boolean): boolean {

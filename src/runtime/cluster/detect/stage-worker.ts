@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import type { StateChange, StateRow } from '../../../../model/state.js';
 import { SECOND_MS } from '../../../../model/time.js';
 import type { Assignment, ConsumerRecord, OffsetRange, PartitionHandler } from '../../../adapters/kafka/client.js';
@@ -6,7 +5,7 @@ import { MessageRefused } from '../../../adapters/kafka/client.js';
 import type { FencedStateStore } from '../../../adapters/redis/client.js';
 import type { JournalWriter } from '../../../archive/write/journal-writer.js';
 import { commit, type StagedChanges } from '../../shared/commit/commit.js';
-import { decodeMessage } from '../messages/envelope.js';
+import type { Decoded } from '../messages/envelope.js';
 import type { Services } from '../services.js';
 import { PartitionPosition } from '../state/partition-position.js';
 import { type FencedState, loadFencedState } from './fenced-state.js';
@@ -118,10 +117,10 @@ export abstract class StageWorker implements PartitionHandler {
   protected async read<Body>(
     record: ConsumerRecord,
     topic: string,
-    schema: z.ZodType<Body>,
+    decode: (value: Buffer) => Decoded<Body>,
   ): Promise<Body | undefined> {
     const { value, offset } = record;
-    const message = decodeMessage(value, schema);
+    const message = decode(value);
     if ('body' in message) return message.body;
     const { producer, topics, log } = this.services;
     const { partition, signal } = this.assignment;

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { type ControlRecord, controlRecordSchema } from '../../../../model/control.js';
 import { type Event, OPS, OUTCOMES } from '../../../../model/event.js';
-import type { JournalEntry } from '../../../../model/journal.js';
+import type { EventsEntry, JournalEntry } from '../../../../model/journal.js';
 import type { Settings } from '../../../../model/settings.js';
 import { SEVERITIES } from '../../../../model/severity.js';
 import { registrationSchema } from '../../../../model/synthetic.js';
 import { toIso } from '../../../../model/time.js';
 
 /** The range of a Date. */
-export const millisecondsSchema = z.number().min(-8.64e15).max(8.64e15);
+const MAX_MS = 8.64e15;
+export const millisecondsSchema = z.number().min(-MAX_MS).max(MAX_MS);
 
 const text = z.string().optional();
 const flag = z.literal(true).optional();
@@ -73,6 +74,31 @@ export const shardEntrySchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('registration'), registration: registrationSchema }),
   settingsEntrySchema,
 ]);
+
+function isSoundEvent(event: Event): boolean {
+  const { to, bytes, space } = event;
+  return (
+    Math.abs(event.time) <= MAX_MS &&
+    event.store !== '' &&
+    OPS.includes(event.op) &&
+    OUTCOMES.includes(event.outcome) &&
+    event.path.startsWith('/') &&
+    (to === undefined || to.startsWith('/')) &&
+    (space === undefined || (space.startsWith('/') && space.endsWith('/'))) &&
+    (bytes === undefined || Number.isFinite(bytes)) &&
+    [event.unverified, event.temporary, event.runUnverified, event.timeUnsure, event.pullThrough].every(isFlag) &&
+    event.source !== undefined &&
+    Number.isFinite(event.line)
+  );
+}
+
+const isFlag = (value: boolean | undefined): boolean => value !== false;
+
+/** Whether the schema would pass an entry from a block, whose columns' types are checked already. It copies nothing. */
+export function isSoundEntry({ events, latenessMs, origin }: EventsEntry): boolean {
+  const hasSoundOrigin = !origin || 'delivery' in origin || Number.isFinite(origin.offset);
+  return hasSoundOrigin && Number.isFinite(latenessMs) && events.every(isSoundEvent);
+}
 
 /** A control record is sent in the control feed's own format (ISO times), so that one schema reads both. */
 export function toWireEntry(entry: JournalEntry): object {

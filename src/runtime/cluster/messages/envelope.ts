@@ -4,15 +4,17 @@ import { MAX_MESSAGE_BYTES } from '../../../adapters/kafka/client.js';
 
 const MESSAGE_FORMAT = 1;
 /** Well under a broker's default message limit, so that a topic created by hand works too. */
-const TARGET_MESSAGE_BYTES = 2 ** 19;
+export const TARGET_MESSAGE_BYTES = 2 ** 19;
 const MAX_REASON_CHARS = 300;
+
+export type Decoded<Body> = { body: Body } | { reason: string };
 
 export function encodeMessage(body: object): Buffer {
   return Buffer.from(JSON.stringify({ format: MESSAGE_FORMAT, ...body }));
 }
 
 /** Never throws: a message that cannot be read gives the reason. */
-export function decodeMessage<Body>(value: Buffer, schema: z.ZodType<Body>): { body: Body } | { reason: string } {
+export function decodeMessage<Body>(value: Buffer, schema: z.ZodType<Body>): Decoded<Body> {
   let json: { format?: unknown } | null;
   try {
     json = JSON.parse(value.toString());
@@ -24,9 +26,14 @@ export function decodeMessage<Body>(value: Buffer, schema: z.ZodType<Body>): { b
     return { reason: `it has format ${json.format}, and this spoor reads ${MESSAGE_FORMAT}; upgrade workers first` };
   }
   const { data, error } = schema.safeParse(json);
-  if (!error) return { body: data };
-  const [issue] = error.issues;
-  return { reason: escapeControls(`${issue?.path.join('.')}: ${issue?.message}`.slice(0, MAX_REASON_CHARS)) };
+  return error ? { reason: reasonOf(error) } : { body: data };
+}
+
+/** Short and inert. `within` is the place in the message of the value that a schema refused. */
+export function reasonOf(fault: z.ZodError | string, within: PropertyKey[] = []): string {
+  if (typeof fault === 'string') return escapeControls(fault.slice(0, MAX_REASON_CHARS));
+  const [issue] = fault.issues;
+  return reasonOf(`${[...within, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`);
 }
 
 interface ChunkOptions<Item> {
