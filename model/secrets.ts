@@ -83,10 +83,9 @@ const LABELLED_SECRETS = [
 /** Cheap pre-checks. Every text with a secret matches them, and almost no other text does. */
 const ANY_TOKEN = new RegExp([...WEAK_SHAPES, ...TOKEN_SHAPES].join('|'));
 const ANY_SEPARATOR = /[=%": ]|\/token\//;
-const ANY_LABEL = new RegExp(
-  `(?:${SECRET_NAME}|${SESSION_NAME})(?:[=:'[\\]]|%[35][ABD]|\\\\?")|://[^/]{0,1300}@|Bearer |Basic |/token/|PRIVATE KEY`,
-  'i',
-);
+/** It looks for the separator first, and for a name only behind one, which takes a third of the time. */
+const ANY_NAME = new RegExp(`[=:'[\\]%\\\\"](?<=[a-z]\\d?.)(?<=(?:${SECRET_NAME}|${SESSION_NAME}).)`, 'i');
+const ANY_OTHER_LABEL = /:\/\/[^/]{0,1300}@|[Bb]earer |BEARER |Basic |\/token\/|PRIVATE KEY/;
 
 const ENDS_IN_SECRET_NAME = new RegExp(`${SECRET_NAME}$`, 'i');
 const IS_MASKED = /^\[secret:[0-9a-f]+\]$/;
@@ -100,14 +99,26 @@ function masked(secret: string): string {
   return `[secret:${fingerprint(secret)}]`;
 }
 
-/** Replaces each secret by `[secret:FINGERPRINT]`. It takes linear time, and masking twice changes nothing more. */
-export function maskSecrets(text: string): string {
-  let result = ANY_TOKEN.test(text) ? text.replace(TOKEN, masked) : text;
-  if (!ANY_SEPARATOR.test(result) || !ANY_LABEL.test(result)) return result;
+export function maskTokens(text: string): string {
+  return text.replace(TOKEN, masked);
+}
+
+export function maskLabelledSecrets(text: string): string {
+  let result = text;
   for (const pattern of LABELLED_SECRETS) {
     result = result.replace(pattern, (_all, announcement: string, secret: string) => announcement + masked(secret));
   }
   return result;
+}
+
+function mayHaveLabel(text: string): boolean {
+  return ANY_SEPARATOR.test(text) && (ANY_NAME.test(text) || ANY_OTHER_LABEL.test(text));
+}
+
+/** Replaces each secret by `[secret:FINGERPRINT]`. It takes linear time, and masking twice changes nothing more. */
+export function maskSecrets(text: string): string {
+  const result = ANY_TOKEN.test(text) ? maskTokens(text) : text;
+  return mayHaveLabel(result) ? maskLabelledSecrets(result) : result;
 }
 
 /** As `maskSecrets`, for a value that stands apart from its name. Under a name such as `api_key`, all of it is masked. */

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { fingerprint, maskSecrets } from '../../model/secrets.js';
+import { fingerprint, maskLabelledSecrets, maskSecrets, maskTokens } from '../../model/secrets.js';
 
 const filler = (length) => 'a1B2c3D4'.repeat(20).slice(0, length);
+
+/** Every pattern, with none of the checks that spare most texts from them. */
+const maskedUnchecked = (text) => maskLabelledSecrets(maskTokens(text));
 
 describe('maskSecrets', () => {
   it.each([
@@ -108,12 +111,48 @@ describe('maskSecrets', () => {
       const property = fc.property(label, secret, place, (name, value, [before, after]) => {
         // A slash ends only a value that stands directly after a name in a path.
         fc.pre(!(/( |%3D)$/.test(name) && after.startsWith('/')));
-        expect(maskSecrets(before + name + value + after)).toBe(
-          `${before}${name}[secret:${fingerprint(value)}]${after}`,
-        );
+        const text = before + name + value + after;
+        expect(maskSecrets(text)).toBe(`${before}${name}[secret:${fingerprint(value)}]${after}`);
+        expect(maskSecrets(text)).toBe(maskedUnchecked(text));
       });
       fc.assert(property, { seed: 1, numRuns: 200 });
     });
+  });
+
+  it('masks what its patterns would without its pre-checks', () => {
+    const names =
+      'password passwd2 password_confirmation passphrase pwd pass token x-token secret signature credentials ' +
+      'authorization cookie api_key licenceKey art-api sessid sig auth jwt otp _state session session_key sid ' +
+      'remember-me bearer Bearer Basic note';
+    const name = fc.constantFrom(...names.split(' ').flatMap((one) => [one, one.toUpperCase()]));
+    const separator = fc.constantFrom(
+      ...['=', ':', ': ', "': '", ' ', ']=', '[]=', '%3D', '%3a', '%5D=', '%5B%5D%3D', '":"', '" : ["', '\\":\\"'],
+    );
+    const other = fc.constantFrom(
+      ...[
+        '',
+        '/',
+        '&',
+        ' ',
+        '"',
+        '@',
+        'a',
+        '://',
+        '://ci:',
+        '/-/user/token/',
+        '/-/npm/v1/tokens/token/',
+        'npm_',
+        'sk-',
+      ],
+      '-----BEGIN RSA PRIVATE KEY-----',
+    );
+    const labelled = fc.tuple(other, name, separator, fc.constantFrom('', 'Bearer ', 'a='));
+    const piece = fc.tuple(fc.oneof(labelled, fc.tuple(other)), fc.constantFrom(4, 24, 40).map(filler), other);
+    const property = fc.property(fc.array(piece, { minLength: 1, maxLength: 2 }), (pieces) => {
+      const text = pieces.flat(2).join('');
+      expect(maskSecrets(text)).toBe(maskedUnchecked(text));
+    });
+    fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 
   it('changes nothing the second time', () => {
