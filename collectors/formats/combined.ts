@@ -51,7 +51,7 @@ function usualRequest(fields: RegExpExecArray, context: ParseContext): HttpReque
     method: fields[4] as string,
     target: fields[5] as string,
     host: undefined,
-    status: Number(fields[6]),
+    status: countOf(fields[6]),
     address: fields[1],
     forwardedFor: undefined,
     principal: present(fields[2]),

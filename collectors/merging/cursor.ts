@@ -163,7 +163,9 @@ export class Cursor {
         const backlog = items.filter(({ offset }) => this.isBacklog(offset));
         this.backlogDates.correct(backlog, this.now());
       }
-      const steps: CursorStep[] = items.filter((item) => item.offset > this.takenOffset);
+      // Offsets only rise, so what was taken before a restart comes first.
+      const untaken = items.findIndex(({ offset }) => offset > this.takenOffset);
+      const steps: CursorStep[] = untaken === -1 ? [] : items.slice(untaken);
       const progress = {
         mark: parser.checkpoint(),
         ...(chunk ? { readSize: this.queued.readSize, isEnded: false } : atEnd),

@@ -34,11 +34,12 @@ export class TimeMerge<Input extends Cursor> {
 
   /** The cursor to take the next step from. If it `needsFill`, call `fill` and ask again. */
   front(): Input | undefined {
-    for (let node = this.heap.pop(); node; node = this.heap.pop()) {
+    const { heap } = this;
+    for (let node = heap.peek(); node; node = heap.peek()) {
       node.time = this.timeOf(node.cursor);
       node.firstTime = node.cursor.firstTime;
-      this.heap.push(node);
-      if (this.heap.peek() === node) return node.time === Number.POSITIVE_INFINITY ? undefined : node.cursor;
+      if (heap.length > 1) heap.push(heap.pop() as HeapEntry<Input>);
+      if (heap.peek() === node) return node.time === Number.POSITIVE_INFINITY ? undefined : node.cursor;
     }
     return undefined;
   }

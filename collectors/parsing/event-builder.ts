@@ -68,6 +68,7 @@ export class EventBuilder {
     const { store, storeIsDefault } = this.target;
     const { forwardedFor } = action;
     const address = forwardedFor && this.proxies ? this.proxies.clientOf(action.address, forwardedFor) : action.address;
+    // The fields are in the order in which the archive gives them, so that V8 has one shape for all events.
     const event: Event = {
       time: action.time,
       store: storeIsDefault && action.store !== undefined ? ellipsize(action.store, MAX_NAME_CHARS) : store,
@@ -93,6 +94,7 @@ export class EventBuilder {
       sharedId: sanitisedIfAny(action.sharedId, MAX_NAME_CHARS),
       source,
       line,
+      timeUnsure: action.timeUnsure,
     };
     this.runs?.addRunTo(event, json);
     return event;

@@ -168,7 +168,7 @@ export class LineParser {
       for (const action of actions.slice(0, MAX_EVENTS_PER_RECORD)) {
         const event = builder.eventOf(action, this.source, record.line, detector.lastFormat, record.json);
         if (!event) continue;
-        if (action.timeUnsure || this.times.isUnsure(event.time)) event.timeUnsure = true;
+        if (this.times.isUnsure(event.time)) event.timeUnsure = true;
         if (event.store !== (events[0] ?? event).store) throw new Unreadable('one line holds events of several stores');
         events.push(!record.json && record.text.length > MAX_PINNED_CHARS ? detached(event) : event);
         formats?.push(detector.lastFormat);
@@ -184,7 +184,8 @@ export class LineParser {
     if (!first) return rejects;
     const entry: EventsEntry = {
       kind: 'events',
-      events,
+      // An array that was pushed to has room for 17, which each collection of garbage would copy.
+      events: events.length === 1 ? [first] : events,
       // The stream's format decides, because a store keeps the longest lateness that it was ever given.
       latenessMs: detector.format?.latenessMs ?? 0,
       origin: delivery === undefined ? undefined : { delivery },

@@ -3,7 +3,7 @@ import { type JsonObject, Unreadable } from '../../model/format.js';
 import { maskSecrets } from '../../model/secrets.js';
 import { whyTooComplex } from './json-bounds.js';
 
-const DIGITS = /^\d+$/;
+const ZERO = '0'.charCodeAt(0);
 const NOTHING: JsonObject = Object.freeze({});
 
 export function isObject(value: unknown): value is JsonObject {
@@ -24,9 +24,20 @@ export function stringOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** NaN unless the text is all digits. `Number` would leave compiled code for each new string, at ten times the cost. */
+function fromDigits(text: string): number {
+  let count = text === '' ? Number.NaN : 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - ZERO;
+    if (digit < 0 || digit > 9) return Number.NaN;
+    count = count * 10 + digit;
+  }
+  return count;
+}
+
 /** A size, given as a number or in digits. Logs spell "unknown" as `-`, `-1` or nothing. */
 export function countOf(value: unknown): number | undefined {
-  const count = typeof value === 'string' && DIGITS.test(value) ? Number(value) : value;
+  const count = typeof value === 'string' ? fromDigits(value) : value;
   return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
 }
 

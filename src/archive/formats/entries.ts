@@ -120,10 +120,9 @@ function decodeEvents(table: EncodedTable): Event[] {
   const at = decodeTable(table, EVENT_LAYOUT);
   const events: Event[] = [];
   for (let row = 0; row < table.rows; row++) {
-    // One literal instead of a loop, so that V8 gives every event the same shape.
+    // One literal instead of a loop, so that V8 gives every event the shape that `EventBuilder` gives it.
     const event = {
       time: at.time[row],
-      timeUnsure: at.timeUnsure[row],
       store: at.store[row],
       principal: at.principal[row],
       unverified: at.unverified[row],
@@ -147,6 +146,7 @@ function decodeEvents(table: EncodedTable): Event[] {
       sharedId: at.sharedId[row],
       source: at.source[row],
       line: at.line[row],
+      timeUnsure: at.timeUnsure[row],
     } satisfies Record<keyof Event, unknown>;
     if (event.time === undefined || event.store === undefined || event.path === undefined || !event.op) {
       throw new Error('an event is incomplete');
