@@ -9,9 +9,9 @@ const MAX_LOAD = 0.6;
 const randomOdd = (): number => (Math.random() * 2 ** 32) | 1;
 
 /** The column itself if it has that many numbers, else a longer copy. */
-export function withRoom(column: Float64Array, length: number): Float64Array {
+export function withRoom<Column extends Float64Array | Int32Array>(column: Column, length: number): Column {
   if (length <= column.length) return column;
-  const longer = new Float64Array(Math.max(length, 2 * column.length));
+  const longer = new (column.constructor as new (length: number) => Column)(Math.max(length, 2 * column.length));
   longer.set(column);
   return longer;
 }

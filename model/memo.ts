@@ -20,6 +20,21 @@ export function memo<Result>(max: number, compute: (text: string) => Result): (t
   };
 }
 
+/** Remembers the result of a pure function for its last argument, which mostly comes again. */
+export function lastResult<Argument extends object | string, Result>(
+  compute: (argument: Argument) => Result,
+): (argument: Argument) => Result {
+  let last: Argument | undefined;
+  let result: Result;
+  return (argument) => {
+    if (argument !== last) {
+      result = compute(argument);
+      last = argument;
+    }
+    return result;
+  };
+}
+
 /** Random, so that nobody who writes a log can make two keys of a `HashCache` collide. */
 export const SALT: Hash = Math.floor(Math.random() * 2 ** 53);
 

@@ -18,9 +18,9 @@ export function asEntry(path: string): string {
 
 /** The folder that holds an entry. The root holds itself. */
 export function parentOf(path: string): string {
-  // Nearly every event comes here, and `lastIndexOf` takes several times as long.
-  let end = path.length - 1;
-  while (end > 0 && path.charCodeAt(end - 1) !== SLASH) end--;
+  // Nearly every event comes here, and searching forwards is quicker than `lastIndexOf` or a loop over the name.
+  let end = 0;
+  for (let next = path.indexOf('/') + 1; next > 0 && next < path.length; next = path.indexOf('/', end) + 1) end = next;
   return end > 0 ? path.slice(0, end) : '/';
 }
 

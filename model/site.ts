@@ -1,7 +1,9 @@
 import type { Act } from './act.js';
+import type { Actor } from './actor.js';
 import { type Hash, hashText, placeHash, shortHash } from './hash.js';
+import { lastResult } from './memo.js';
 
-/** A folder of a space, with its table keys. Acts in one folder mostly share one such object. */
+/** A folder of a space, with its table keys. */
 export interface Site {
   readonly store: string;
   readonly space: string;
@@ -18,7 +20,6 @@ export interface Site {
 interface KnownKeys {
   readonly site?: Site;
   readonly actorKey?: Hash;
-  readonly actorHash?: number;
 }
 
 type Keyed<Field extends keyof Act> = Pick<Act, Field> & KnownKeys;
@@ -38,6 +39,9 @@ export function actorKeyOf(act: Keyed<'event' | 'space' | 'actor'>): Hash {
   return act.actorKey ?? hashText(act.actor.id, spaceKeyOf(act));
 }
 
-export function actorHashOf(act: Keyed<'actor'>): number {
-  return act.actorHash ?? shortHash(act.actor.id);
+export function actorHashOf({ actor }: Pick<Act, 'actor'>): number {
+  return idHashOf(actor);
 }
+
+/** `shortHash` of an actor's id. One act asks for it many times. */
+export const idHashOf = lastResult(({ id }: Actor) => shortHash(id));

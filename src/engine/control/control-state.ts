@@ -1,4 +1,4 @@
-import type { Act, ClaimState, Trace } from '../../../model/act.js';
+import type { Act, ClaimState, Handoff, Trace } from '../../../model/act.js';
 import { type Actor, isRun, namesOf } from '../../../model/actor.js';
 import type { ControlRecord, ControlRecordOf, GrantEnd } from '../../../model/control.js';
 import type { Doubt, FleetView } from '../../../model/detector.js';
@@ -10,7 +10,7 @@ import { hashText } from '../../../model/hash.js';
 import type { Settings } from '../../../model/settings.js';
 import type { Signal } from '../../../model/signal.js';
 import type { Tables } from '../../../model/state.js';
-import { principalOf } from './actors.js';
+import { clientBehind, principalOf } from './actors.js';
 import { Doubts } from './doubts.js';
 import { FeedActivity } from './feed-activity.js';
 import { FeedPresence } from './feed-presence.js';
@@ -110,13 +110,18 @@ export class ControlState implements FleetView {
     return this.identities.mayHaveLeft(trace, act);
   }
 
+  /** The handoffs of the traces that the act's client cannot have left itself. */
+  withoutOwn(handoffs: Handoff[], act: Act): Handoff[] {
+    return this.identities.knowsKeys ? handoffs.filter(({ trace }) => !this.mayHaveLeft(trace, act)) : handoffs;
+  }
+
   /** The signal, with the group and labels of each run that it cites. */
   describeRuns(signal: Signal): Signal {
     return this.feed.exists ? withRunDetails(signal, this.runs) : signal;
   }
 
   includes(actor: Actor, event: Event): boolean {
-    return isRun(actor) || event.run !== undefined || (this.fleet?.matches(event.address, principalOf(event)) ?? false);
+    return isRun(actor) || event.run !== undefined || this.isDeclaredMember(event);
   }
 
   /** Changes when the config's fleet does. */
@@ -230,6 +235,17 @@ export class ControlState implements FleetView {
       this.compiled = fleet && { fleet, matches: fleetMatcher(fleet), hash: hashText(JSON.stringify(fleet)) };
     }
     return this.compiled;
+  }
+
+  private isDeclaredMember(event: Event): boolean {
+    const { fleet } = this;
+    if (!fleet) return false;
+    const client = clientBehind(event);
+    if (client.fleetHash !== fleet.hash) {
+      client.isInFleet = fleet.matches(event.address, principalOf(event));
+      client.fleetHash = fleet.hash;
+    }
+    return client.isInFleet;
   }
 
   /** The record as it is counted: work goes to the actor that has the name now, and a repeated start is no start. */

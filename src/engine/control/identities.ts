@@ -45,6 +45,10 @@ export class Identities {
     this.keys = new TemporaryKeys(tables);
   }
 
+  get knowsKeys(): boolean {
+    return !this.keys.isEmpty;
+  }
+
   /** Changes nothing. Without `hasFeed`, the feed's runs are passed over. */
   actorOf(event: Event, hasFeed: boolean, space?: string): Actor {
     const byFeed = hasFeed ? this.runByFeed(event) : undefined;

@@ -63,6 +63,10 @@ export class TemporaryKeys {
     for (const table of [this.clients, this.keys]) table.setAgeRule({});
   }
 
+  get isEmpty(): boolean {
+    return this.clients.size === 0;
+  }
+
   /** Changes nothing. `client` is the event's account and address. */
   actorOf(client: Actor, event: Event, space: string): Actor {
     const key = keyOf(event);
@@ -91,7 +95,7 @@ export class TemporaryKeys {
    * address, a new key cannot be tied to one of them, so it has an id of its own and this is asked for each trace.
    */
   mayHaveLeft({ author, time }: Trace, event: Event, space: string): boolean {
-    if (this.clients.size === 0 || author.certainty !== 'account' || author.address !== event.address) return false;
+    if (this.isEmpty || author.certainty !== 'account' || author.address !== event.address) return false;
     const client = clientOf(event);
     const place = placeOf(client, event, space);
     const plainKey = this.clients.get(place)?.plainKey;

@@ -4,9 +4,10 @@ import { type Event, leavesTrace } from '../../../model/event.js';
 import { type Hash, placeHash } from '../../../model/hash.js';
 import { isOpaque, isWordy, readName } from '../../../model/name.js';
 import { asEntry, asFolder, nameOf } from '../../../model/path.js';
-import type { Site } from '../../../model/site.js';
-import type { Table, Tables } from '../../../model/state.js';
+import { actorKeyOf } from '../../../model/site.js';
+import type { Table } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
+import type { StateTables } from '../state/tables.js';
 import { EventAct } from './event-act.js';
 import type { ShardFindings } from './findings/open-findings.js';
 import type { LogOrder } from './late/log-order.js';
@@ -17,7 +18,7 @@ import type { Moment } from './ledger/past-versions.js';
 import { newTrace } from './ledger/trace-row.js';
 import { folderAbove, transferOf } from './places.js';
 import { RecentPickups } from './recent-pickups.js';
-import { siteAt } from './sites.js';
+import { type EventSite, newSite } from './sites.js';
 import type { FolderCounts } from './stats/folder-stats.js';
 
 const MAX_NAMED_SPACES = 100_000;
@@ -31,7 +32,7 @@ export class ActBuilder {
   private readonly namedSpaces: Table<1, Hash>;
 
   constructor(
-    tables: Tables,
+    tables: StateTables,
     private readonly control: ControlState,
     private readonly findings: ShardFindings,
     private readonly counts: FolderCounts,
@@ -46,10 +47,9 @@ export class ActBuilder {
     this.namedSpaces.setAgeRule({ isRenewedByReads: true });
   }
 
-  actOf(event: Event, site: Site, now: number): Act {
+  actOf(event: Event, site: EventSite, now: number): EventAct {
     const act = this.begin(event, site);
-    const { actor, space, folder } = act;
-    if (leavesTrace(event.op)) act.looked = this.pickups.near(event, space, actor, folder);
+    if (leavesTrace(event.op)) act.looked = this.pickups.near(act);
     if (event.outcome !== 'ok') return act;
 
     const moment = this.momentIfLate(event, now);
@@ -58,7 +58,7 @@ export class ActBuilder {
         act,
         moment ? this.operations.deleteAt(act, moment) : this.operations.delete(act),
       );
-      this.findings.takeDelete(event, space, actor.id);
+      this.findings.takeDelete(event, act.space, act.actor.id);
     } else if (event.op === 'read' || event.op === 'stat' || event.op === 'list')
       this.addHandoffs(act, moment ? this.findAt(act, moment) : this.operations.find(act, event.op));
     else if (leavesTrace(event.op)) this.write(act, now, moment);
@@ -70,7 +70,7 @@ export class ActBuilder {
    * acts that were judged too early without it. A late write gives later reads and listings their handoffs, and a late
    * handoff gives its actor's later writes their `looked`.
    */
-  revisionsBy(act: Act, now: number): Act[] {
+  revisionsBy(act: EventAct, now: number): Act[] {
     const { event, left } = act;
     const moment = momentOf(event, now);
     if (event.outcome !== 'ok') return [];
@@ -90,7 +90,7 @@ export class ActBuilder {
   }
 
   /** Call this for an act of any other store. The fleet's read of a note with no known writer waits for one. */
-  keepIfUnexplained(act: Act, now: number): void {
+  keepIfUnexplained(act: EventAct, now: number): void {
     const { event, actor, handoffs } = act;
     if (event.op !== 'read' || handoffs.length > 0 || event.outcome !== 'ok') return;
     if (!this.control.includes(actor, event) || !this.unexplained.admits(act)) return;
@@ -107,7 +107,7 @@ export class ActBuilder {
     const isSanctioned = this.control.isSanctioned(actor, event);
     this.namedSpaces.set(key, 1);
     const entry = { path: asEntry(space), text: nameOf(space), name: readName(nameOf(space)) };
-    const act = new EventAct(event, actor, siteAt(event.store, above, above), above, false, isSanctioned, entry);
+    const act = new EventAct(event, actor, newSite(event.store, above, above), above, false, isSanctioned, entry);
     act.left = newTrace(actor, event.time, above, false);
     return act;
   }
@@ -115,7 +115,7 @@ export class ActBuilder {
   /** The act by which a copy, or a move to another space, reads everything in its source folder. */
   contentsReadOf(source: Event, space: string): Act {
     const folder = space === '/' ? space : folderAbove(asFolder(source.path), space);
-    const act = this.begin(source, siteAt(source.store, space, folder));
+    const act = this.begin(source, newSite(source.store, space, folder));
     this.addHandoffs(act, this.operations.findContents(source, space, act.actor));
     return act;
   }
@@ -145,7 +145,7 @@ export class ActBuilder {
   }
 
   /** A server whose clock is behind looks late too. So a read that no earlier trace explains takes the present one. */
-  private findAt(act: Act, moment: Moment): Handoff[] {
+  private findAt(act: EventAct, moment: Moment): Handoff[] {
     const { op, store } = act.event;
     const handoffs = this.operations.findAt(act, moment);
     if (handoffs.length > 0 || op !== 'read' || this.order.comesInBatches(store)) return handoffs;
@@ -153,7 +153,7 @@ export class ActBuilder {
   }
 
   /** If a later look of the same actor was given handoffs that were due to this one, the act again with those. */
-  private earlierPickup(act: Act, now: number): Act[] {
+  private earlierPickup(act: EventAct, now: number): Act[] {
     const { event, actor, space } = act;
     const times = this.recent.timesOfLooks(act);
     if ((times.at(-1) ?? event.time) <= event.time) return [];
@@ -174,7 +174,8 @@ export class ActBuilder {
   private answersTo(look: Act): Act[] {
     return this.recent.reviseWritesAfter(look, (past) => {
       const { event, actor, folder, claim } = past;
-      const looked = this.pickups.near(event, look.space, actor, folder);
+      const site = newSite(event.store, look.space, folder);
+      const looked = this.pickups.near({ event, site, actorKey: actorKeyOf({ event, actor, space: site.space }) });
       if (!looked) return undefined;
       const write = Object.assign(this.revise(past, look.space), { looked, claim });
       write.left = traceLeftBy(write);
@@ -183,10 +184,10 @@ export class ActBuilder {
   }
 
   private revise({ event, actor, folder, via }: PastAct, space: string): EventAct {
-    return Object.assign(this.begin(event, siteAt(event.store, space, folder), actor), { via, isRevised: true });
+    return Object.assign(this.begin(event, newSite(event.store, space, folder), actor), { via, isRevised: true });
   }
 
-  private begin(event: Event, site: Site, actor = this.control.identify(event, site.space)): EventAct {
+  private begin(event: Event, site: EventSite, actor = this.control.identify(event, site.space)): EventAct {
     const { folder } = site;
     const suspect = this.findings.suspectSurface(event, site);
     const isSanctioned = this.control.isSanctioned(actor, event);
@@ -219,12 +220,12 @@ export class ActBuilder {
   }
 
   private addHandoffs(act: EventAct, found: Handoff[]): void {
-    const { event, actor, space } = act;
-    const handoffs = found.length > 0 ? found.filter(({ trace }) => !this.control.mayHaveLeft(trace, act)) : found;
+    const { event } = act;
+    const handoffs = this.control.withoutOwn(found, act);
     if (handoffs.length > 0) {
       for (const handoff of handoffs) handoff.isInherited = this.control.hasEnded(handoff.trace.author, event.time);
       act.handoffs = handoffs;
-      this.pickups.record(event, space, actor, handoffs.at(-1) as Handoff, !this.order.mayBeLate(event.store));
+      this.pickups.record(act, handoffs.at(-1) as Handoff, !this.order.mayBeLate(event.store));
     }
     this.counts.countHandoffs(act);
     this.onLook?.(act);

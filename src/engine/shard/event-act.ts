@@ -1,10 +1,10 @@
 import type { Act, ClaimState, Entry, Handoff, Pickup, Trace } from '../../../model/act.js';
 import type { Actor } from '../../../model/actor.js';
-import type { Event, Op } from '../../../model/event.js';
-import { type Hash, hashText, shortHash } from '../../../model/hash.js';
-import type { Site } from '../../../model/site.js';
+import { type Event, type Op, targetOf } from '../../../model/event.js';
+import { type Hash, hashText } from '../../../model/hash.js';
+import { type LedgerPath, locate } from './ledger/ledger-path.js';
 import { chosenEntryOf } from './places.js';
-import { siteAt } from './sites.js';
+import { type EventSite, locateTarget, newSite } from './sites.js';
 
 const NO_HANDOFFS: readonly Handoff[] = [];
 
@@ -20,14 +20,14 @@ export class EventAct implements Act {
   isRevised?: boolean;
   claim: ClaimState = 'unknown';
   handoffs: readonly Handoff[] = NO_HANDOFFS;
-  readonly #site: Site;
+  readonly #site: EventSite;
   #actorKey: Hash | undefined;
-  #actorHash: number | undefined;
+  #target: LedgerPath | undefined;
 
   constructor(
     readonly event: Event,
     readonly actor: Actor,
-    site: Site,
+    site: EventSite,
     readonly surface: string,
     readonly isSuspect: boolean,
     readonly isSanctioned: boolean,
@@ -38,7 +38,7 @@ export class EventAct implements Act {
     this.#site = site;
   }
 
-  get site(): Site {
+  get site(): EventSite {
     return this.#site;
   }
 
@@ -47,9 +47,11 @@ export class EventAct implements Act {
     return this.#actorKey;
   }
 
-  get actorHash(): number {
-    this.#actorHash ??= shortHash(this.actor.id);
-    return this.#actorHash;
+  /** Where the ledger has a path of the act's space. */
+  locate(path: string): LedgerPath {
+    if (path !== targetOf(this.event)) return locate(this.event, this.space, path);
+    this.#target ??= locateTarget(this.event, this.#site);
+    return this.#target;
   }
 
   get entry(): Entry {
@@ -98,6 +100,6 @@ export function savedActOf(act: Act): SavedAct {
 
 export function actFrom(saved: SavedAct): Act {
   const { event, actor, space, folder, surface, isSuspect, isSanctioned } = saved;
-  const site = siteAt(event.store, space, folder);
+  const site = newSite(event.store, space, folder);
   return Object.assign(new EventAct(event, actor, site, surface, isSuspect, isSanctioned), saved);
 }

@@ -4,14 +4,14 @@ import type { DetectorName } from '../../../model/detector-settings.js';
 import { messageOf } from '../../../model/errors.js';
 import type { Event } from '../../../model/event.js';
 import type { Signal } from '../../../model/signal.js';
-import type { Tables } from '../../../model/state.js';
 import type { ControlState } from '../control/control-state.js';
 import { type Partition, partitionOf } from '../partition.js';
 import { ageingTables } from '../state/ageing-tables.js';
 import type { LiveSettings } from '../state/live-settings.js';
+import type { StateTables } from '../state/tables.js';
 import { ActBuilder } from './act-builder.js';
 import { Dispatch, type RunningWatcher } from './dispatch.js';
-import { actFrom, type SavedAct, savedActOf } from './event-act.js';
+import { actFrom, type EventAct, type SavedAct, savedActOf } from './event-act.js';
 import { ShardFindings } from './findings/open-findings.js';
 import { DelayLine } from './late/delay-line.js';
 import type { LogOrder } from './late/log-order.js';
@@ -38,7 +38,7 @@ export class EventProcessor {
   private readonly signals: Signal[] = [];
 
   constructor(
-    tables: Tables,
+    tables: StateTables,
     private readonly config: LiveSettings,
     private readonly control: ControlState,
     detectors: readonly AnyDetector[],
@@ -142,7 +142,7 @@ export class EventProcessor {
   }
 
   /** In a log that is out of order, judges again the acts that came too early to know of this one. */
-  private revise(act: Act, now: number): void {
+  private revise(act: EventAct, now: number): void {
     const { store } = act.event;
     if (!this.options.order.mayBeLate(store)) {
       this.acts.keepIfUnexplained(act, now);

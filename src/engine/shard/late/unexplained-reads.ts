@@ -1,6 +1,8 @@
 import type { Act } from '../../../../model/act.js';
-import { type Hash, placeHash } from '../../../../model/hash.js';
-import { isOpaque } from '../../../../model/name.js';
+import { targetOf } from '../../../../model/event.js';
+import type { Hash } from '../../../../model/hash.js';
+import { formOfName, isOpaque } from '../../../../model/name.js';
+import { folderKeyOf } from '../../../../model/site.js';
 import type { Table, Tables } from '../../../../model/state.js';
 import { HOUR_MS } from '../../../../model/time.js';
 
@@ -22,14 +24,20 @@ export class UnexplainedReads {
 
   /** Counts a read that had no handoff. Returns whether its folder has room for it, and its name could be a note's. */
   admits(read: Act): boolean {
-    const { store, time } = read.event;
-    const key = placeHash(store, read.folder);
-    const hour = Math.floor(time / HOUR_MS);
+    const key = folderKeyOf(read);
+    const hour = Math.floor(read.event.time / HOUR_MS);
     const row = this.folders.get(key);
     const reads = row?.[0] === hour ? row[1] : 0;
     if (reads === MAX_READS_AN_HOUR) return false;
     this.folders.set(key, [hour, reads + 1]);
-    const { name } = read.entry;
-    return name.form !== 'payload' && !isOpaque(name);
+    return mayBeNote(read);
   }
+}
+
+function mayBeNote(read: Act): boolean {
+  // Most entries lie right in their folder, and then the extension may settle it without taking the name apart.
+  const below = targetOf(read.event).slice(read.folder.length);
+  if (!below.includes('/') && formOfName(below) === 'payload') return false;
+  const { name } = read.entry;
+  return name.form !== 'payload' && !isOpaque(name);
 }

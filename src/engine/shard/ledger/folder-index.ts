@@ -3,6 +3,7 @@ import { parentOf } from '../../../../model/path.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
 import { folderKey, type LedgerPath } from './ledger-path.js';
 import type { Serials } from './serials.js';
+import type { TraceTable } from './trace-table.js';
 
 const MAX_FOLDERS = 150_000;
 const MAX_PAGES = 50_000;
@@ -34,14 +35,14 @@ export class FolderIndex {
 
   constructor(
     tables: Tables,
-    private readonly traces: Pick<Table<unknown, Hash>, 'get'>,
+    private readonly traces: Pick<TraceTable, 'has'>,
     private readonly serials: Serials,
     imports: Pick<Table<unknown, Hash>, 'get'>,
   ) {
     this.folders = tables.openByHash('folder-index', MAX_FOLDERS, ({ count }) => Number(count > 1));
     this.pages = tables.openByHash('folder-pages', MAX_PAGES);
     this.folders.setAgeRule({
-      stays: (row, key) => imports.get(key) !== undefined || [...this.members(row)].some(this.isThere),
+      stays: (row, key) => imports.get(key) !== undefined || this.membersOf(row).some(this.isThere),
       onAged: (rows) => {
         for (const [, row] of rows) this.empty(row);
       },
@@ -77,11 +78,11 @@ export class FolderIndex {
     this.folders.set(key, row);
   }
 
-  /** The members, the newest first. */
-  *members(row: FolderRow): Generator<FolderMember> {
+  /** Visits the members, the newest first, while `goesOn` returns true. */
+  visit(row: FolderRow, goesOn: (member: FolderMember) => boolean): void {
     for (let page = row.pages; page >= 0; page--) {
       const members = page === row.pages ? row.newest : (this.pages.get(pageKey(row, page)) ?? []);
-      for (let at = members.length - 1; at >= 0; at--) yield members[at] as FolderMember;
+      for (let at = members.length - 1; at >= 0; at--) if (!goesOn(members[at] as FolderMember)) return;
     }
   }
 
@@ -91,7 +92,7 @@ export class FolderIndex {
     for (const key of keys) {
       const row = this.folders.get(key);
       if (!row) continue;
-      const members = [...new Set(this.members(row))];
+      const members = this.membersOf(row);
       for (const member of members) if (member > 0 && this.folders.get(member)) keys.add(member);
       yield [key, row, members];
     }
@@ -102,8 +103,15 @@ export class FolderIndex {
     this.folders.delete(key);
   }
 
-  private readonly isThere = (member: FolderMember): unknown =>
-    this.traces.get(Math.abs(member)) ?? this.folders.get(member);
+  /** Each once, the newest first. */
+  private membersOf(row: FolderRow): FolderMember[] {
+    const members = new Set<FolderMember>();
+    this.visit(row, (member) => Boolean(members.add(member)));
+    return [...members];
+  }
+
+  private readonly isThere = (member: FolderMember): boolean =>
+    this.traces.has(Math.abs(member)) || this.folders.get(member) !== undefined;
 
   private append(row: FolderRow, member: FolderMember): void {
     if (row.newest.length === PAGE_SIZE) this.pages.set(pageKey(row, row.pages++), row.newest.splice(0));
@@ -113,7 +121,7 @@ export class FolderIndex {
   }
 
   private compact(row: FolderRow): void {
-    const kept = [...new Set(this.members(row))].filter(this.isThere).reverse();
+    const kept = this.membersOf(row).filter(this.isThere).reverse();
     this.empty(row);
     for (const member of kept) this.append(row, member);
     row.changesToCompaction = Math.max(PAGE_SIZE, 2 * kept.length);

@@ -12,12 +12,20 @@ export interface LedgerPath {
   /** The folder that holds it, and that folder's key. */
   parent: string;
   parentKey: Hash;
+  /** The key of the entry's own trace. */
+  entryKey: Hash;
 }
 
 export function locate({ store }: Event, space: string, logged: string): LedgerPath {
   const path = canonical(space, logged);
   const parent = parentOf(path);
-  return { store, space, path, parent, parentKey: folderKey({ store, space }, parent) };
+  return locateIn(store, space, path, parent, folderKey({ store, space }, parent));
+}
+
+/** `locate` for a canonical path whose parent and its key are known. */
+export function locateIn(store: string, space: string, path: string, parent: string, parentKey: Hash): LedgerPath {
+  const entryKey = xor(parentKey, hashText(path.slice(parent.length), SEEDS.entry));
+  return { store, space, path, parent, parentKey, entryKey };
 }
 
 /** The folder whose listing exposes a trace, besides its parent. */
@@ -43,12 +51,12 @@ export function folderKey({ store, space }: Pick<LedgerPath, 'store' | 'space'>,
   return hashText(folder, scope);
 }
 
-export function nameHash({ path, parent }: LedgerPath, part: TracePart): Hash {
-  return hashText(path.slice(parent.length), SEEDS[part]);
+export function traceKey({ path, parent, parentKey, entryKey }: LedgerPath, part: TracePart): Hash {
+  return part === 'entry' ? entryKey : xor(parentKey, hashText(path.slice(parent.length), SEEDS.properties));
 }
 
-export function traceKey(location: LedgerPath, part: TracePart): Hash {
-  return xor(location.parentKey, nameHash(location, part));
+export function nameHash(location: LedgerPath, part: TracePart): Hash {
+  return xor(location.parentKey, traceKey(location, part));
 }
 
 /**

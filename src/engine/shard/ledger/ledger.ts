@@ -3,7 +3,8 @@ import type { Actor } from '../../../../model/actor.js';
 import type { Place } from '../../../../model/finding.js';
 import { type Hash, hashText } from '../../../../model/hash.js';
 import { asFolder, parentOf } from '../../../../model/path.js';
-import type { Table, Tables } from '../../../../model/state.js';
+import type { Table } from '../../../../model/state.js';
+import type { StateTables } from '../../state/tables.js';
 import { canonical, UNNAMED_MS } from '../places.js';
 import { type FolderContents, MAX_MOVED_TRACES } from './folder-contents.js';
 import { FolderIndex, folderHolding } from './folder-index.js';
@@ -11,10 +12,9 @@ import { folderKey, type LedgerPath, nameHash, type TracePart, traceKey, xor } f
 import { LegacyLedger } from './legacy-ledger.js';
 import { Serials } from './serials.js';
 import { TraceReaders } from './trace-readers.js';
-import { priorityOf, TRACE_PACKING, type TraceRow } from './trace-row.js';
+import { TraceTable } from './trace-table.js';
 import { UnnamedFolders } from './unnamed-folders.js';
 
-const MAX_TRACES = 300_000;
 const MAX_LISTINGS = 200_000;
 const MAX_IMPORTS = 50_000;
 const MAX_FOLDERS_WITH_UNNAMED = 50_000;
@@ -28,7 +28,7 @@ const MAX_HIDDEN = 1000;
 export class Ledger {
   readonly readers: TraceReaders;
   readonly unnamedFolders: UnnamedFolders;
-  private readonly traces: Table<TraceRow, Hash>;
+  private readonly traces: TraceTable;
   /** A folder's `count` when an actor last listed it, so that polling an unchanged folder costs nothing. */
   private readonly listings: Table<number, Hash>;
   /** By folder, the move or copy that brought it here with contents that are not known. */
@@ -40,8 +40,8 @@ export class Ledger {
   private readonly legacy: LegacyLedger;
 
   /** Unclaimed traces, and those on a board, are kept however old they are. */
-  constructor(tables: Tables, boardsAt: (time: number) => Place[]) {
-    this.traces = tables.openByHash('traces', MAX_TRACES, priorityOf, TRACE_PACKING);
+  constructor(tables: StateTables, boardsAt: (time: number) => Place[]) {
+    this.traces = new TraceTable(tables);
     this.listings = tables.openByHash('listings', MAX_LISTINGS);
     this.imports = tables.openByHash('imported-folders', MAX_IMPORTS);
     this.unnamed = tables.openByHash('unnamed-entries', MAX_FOLDERS_WITH_UNNAMED);
@@ -51,7 +51,7 @@ export class Ledger {
     this.legacy = new LegacyLedger(tables, this.traces, this.listings);
     this.unnamedFolders = new UnnamedFolders(tables, (key) => this.folders.get(key) !== undefined);
     const stays = ({ unclaimed }: Trace): boolean => unclaimed !== undefined;
-    this.traces.setAgeRule({ stays, spared: (horizon) => this.tracesIn(boardsAt(horizon)) });
+    this.traces.rows.setAgeRule({ stays, spared: (horizon) => this.tracesIn(boardsAt(horizon)) });
     this.imports.setAgeRule({ stays });
     this.listings.setAgeRule({ isRenewedByReads: true });
     this.unnamed.setAgeRule({});
@@ -60,7 +60,7 @@ export class Ledger {
   /** The key of an entry's current trace. */
   keyAt(location: LedgerPath, part: TracePart): Hash | undefined {
     const key = traceKey(location, part);
-    return this.traces.get(key) ? key : this.legacy.keyAt(location, part);
+    return this.traces.has(key) ? key : this.legacy.keyAt(location, part);
   }
 
   traceAt(location: LedgerPath, part: TracePart = 'entry'): Trace | undefined {
@@ -78,8 +78,7 @@ export class Ledger {
   put(location: LedgerPath, folder: string, name: Hash, trace: Trace, listedUnder: string): Trace | undefined {
     const parent = folder === location.parent ? location.parentKey : folderKey(location, folder);
     const key = xor(parent, name);
-    const replaced = this.traces.get(key);
-    this.traces.set(key, trace);
+    const replaced = this.traces.put(key, trace);
     this.folders.add(location, folder, key, parent);
     if (listedUnder !== folder) this.folders.add(location, listedUnder, -key);
     return replaced;
@@ -179,25 +178,28 @@ export class Ledger {
     let unseen = row.count - before;
     if (unseen === 0) return;
     let hidden = 0;
-    const keys = new Set<Hash>();
-    for (const member of this.folders.members(row)) {
-      const trace = this.traces.get(Math.abs(member));
-      if (trace && isHidden?.(trace)) hidden++;
-      else if (trace) keys.add(Math.abs(member));
-      if (--unseen === 0 || keys.size === MAX_EXPOSED || hidden === MAX_HIDDEN) break;
-    }
+    const keys: Hash[] = [];
+    this.folders.visit(row, (member) => {
+      const key = Math.abs(member);
+      if (!keys.includes(key) && this.traces.has(key)) {
+        if (isHidden?.(this.traces.get(key) as Trace)) hidden++;
+        else keys.push(key);
+      }
+      return --unseen !== 0 && keys.length < MAX_EXPOSED && hidden < MAX_HIDDEN;
+    });
     this.listings.set(listing, hidden > 0 ? before : row.count);
-    for (const key of [...keys].reverse()) this.readers.pickUp(key, reader, 'exposed', handoffs);
+    for (const key of keys.reverse()) this.readers.pickUp(key, reader, 'exposed', handoffs);
   }
 
   /** The newest traces that a listing of this folder shows. */
   newestIn(location: LedgerPath): Trace[] {
     const row = this.folders.get(folderKey(location, asFolder(location.path)));
+    if (!row) return [];
     const traces = new Set<Trace>();
-    for (const member of row ? this.folders.members(row) : []) {
+    this.folders.visit(row, (member) => {
       const trace = this.traces.get(Math.abs(member));
-      if (trace && traces.add(trace).size === MAX_EXPOSED) break;
-    }
+      return !trace || traces.add(trace).size < MAX_EXPOSED;
+    });
     return [...traces];
   }
 
@@ -214,9 +216,6 @@ export class Ledger {
   }
 
   private take(key: Hash | undefined): Trace | undefined {
-    if (key === undefined) return undefined;
-    const trace = this.traces.get(key);
-    this.traces.delete(key);
-    return trace;
+    return key === undefined ? undefined : this.traces.take(key);
   }
 }

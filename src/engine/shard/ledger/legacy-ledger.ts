@@ -4,6 +4,7 @@ import { asFolder, parentOf } from '../../../../model/path.js';
 import type { Table, Tables } from '../../../../model/state.js';
 import type { LedgerPath, TracePart } from './ledger-path.js';
 import type { TraceRow } from './trace-row.js';
+import type { TraceTable } from './trace-table.js';
 
 const MAX_FOLDERS = 100_000;
 
@@ -22,7 +23,7 @@ export class LegacyLedger {
 
   constructor(
     tables: Tables,
-    private readonly traces: Table<TraceRow, Hash>,
+    private readonly traces: TraceTable,
     private readonly listings: Table<number, Hash>,
   ) {
     this.folders = tables.openByHash('folders', MAX_FOLDERS);
@@ -30,7 +31,7 @@ export class LegacyLedger {
     this.removals = tables.openByHash('removals', MAX_FOLDERS);
     // A folder with more traces than it names may still hold one, and without any folder none would be looked for.
     this.folders.setAgeRule({
-      stays: ({ count, newest }) => count > newest.length || newest.some((key) => traces.get(key)),
+      stays: ({ count, newest }) => count > newest.length || newest.some((key) => traces.has(key)),
     });
     this.unnamed.setAgeRule({});
     this.removals.setAgeRule({ stays: () => this.folders.size > 0 });

@@ -5,7 +5,8 @@ import type { Place } from '../../../../model/finding.js';
 import type { Hash } from '../../../../model/hash.js';
 import { isOpaque, readName } from '../../../../model/name.js';
 import { asFolder, nameOf, parentOf } from '../../../../model/path.js';
-import type { Tables } from '../../../../model/state.js';
+import type { StateTables } from '../../state/tables.js';
+import type { EventAct } from '../event-act.js';
 import { folderAbove, listsTopFolder, transferOf } from '../places.js';
 import type { FolderCounts } from '../stats/folder-stats.js';
 import type { FolderContents } from './folder-contents.js';
@@ -31,7 +32,7 @@ export class LedgerOperations {
   private readonly timed: TimedLedger;
 
   constructor(
-    tables: Tables,
+    tables: StateTables,
     private readonly counts: FolderCounts,
     boardsAt: (time: number) => Place[],
   ) {
@@ -40,9 +41,9 @@ export class LedgerOperations {
   }
 
   /** The handoffs of a read, stat or listing. A stat exposes the entry, and counts as reading its properties. */
-  find(act: Act, op: 'read' | 'stat' | 'list'): Handoff[] {
-    const { event, actor, space } = act;
-    const location = locate(event, space, event.path);
+  find(act: EventAct, op: 'read' | 'stat' | 'list'): Handoff[] {
+    const { event, actor } = act;
+    const location = act.locate(event.path);
     const handoffs: Handoff[] = [];
     // A `list` of a file is really a stat. A top folder is skipped, since its own trace is in the root space.
     if (!listsTopFolder(event)) {
@@ -55,9 +56,9 @@ export class LedgerOperations {
   }
 
   /** `find` in a store whose log is out of order: among the traces that stood at the moment. */
-  findAt(act: Act, moment: Moment): Handoff[] {
-    const { event, actor, space } = act;
-    const location = locate(event, space, event.path);
+  findAt(act: EventAct, moment: Moment): Handoff[] {
+    const { event, actor } = act;
+    const location = act.locate(event.path);
     const handoffs: Handoff[] = [];
     if (!listsTopFolder(event)) {
       if (!act.isRevised && this.ledger.keyAt(location, 'entry') === undefined) this.discover(act, location);
@@ -68,8 +69,8 @@ export class LedgerOperations {
   }
 
   /** The traces that a read, stat or listing met at the moment, whoever has picked them up. The oldest first. */
-  standingAt({ event, space }: Act, moment: Moment): Trace[] {
-    return this.timed.standing(locate(event, space, event.path), event.op === 'list', moment);
+  standingAt(act: EventAct, moment: Moment): Trace[] {
+    return this.timed.standing(act.locate(act.event.path), act.event.op === 'list', moment);
   }
 
   /** Whoever copies a folder, or moves it out of its space, picks up all that it holds. */
@@ -83,19 +84,20 @@ export class LedgerOperations {
   }
 
   /** Takes a write, or a move or copy with a known destination. Returns the entry's trace that it replaces. */
-  write({ event, space }: Act, trace: Trace): Trace | undefined {
-    const location = locate(event, space, targetOf(event));
+  write(act: EventAct, trace: Trace): Trace | undefined {
+    const { event } = act;
+    const location = act.locate(targetOf(event));
     if (event.op === 'move' || event.op === 'copy') return this.transfer(event, location, trace);
     const replaced = this.leave(location, trace, event.op === 'setprop');
     return event.op === 'setprop' ? undefined : replaced;
   }
 
   /** `write` in a store whose log is out of order. It leaves a later version of the entry in place. */
-  writeAt(act: Act, trace: Trace, moment: Moment): Trace | undefined {
-    const { event, space } = act;
+  writeAt(act: EventAct, trace: Trace, moment: Moment): Trace | undefined {
+    const { event } = act;
     if (event.op === 'move') return this.moveAt(act, trace, moment);
     const part = event.op === 'setprop' ? 'properties' : 'entry';
-    const location = locate(event, space, targetOf(event));
+    const location = act.locate(targetOf(event));
     const replaced = this.timed.change(location, part, trace, moment, () => this.write(act, trace));
     return part === 'entry' ? replaced : undefined;
   }
@@ -181,7 +183,7 @@ export class LedgerOperations {
   }
 
   /** A move that a later change at either end has overtaken carries no contents or properties. */
-  private moveAt(act: Act, trace: Trace, moment: Moment): Trace | undefined {
+  private moveAt(act: EventAct, trace: Trace, moment: Moment): Trace | undefined {
     const { event, space } = act;
     const to = locate(event, space, targetOf(event));
     const from = transferOf(event).source.space === space ? locate(event, space, event.path) : undefined;

@@ -3,6 +3,9 @@ import type { Actor, Certainty } from '../../../../model/actor.js';
 import type { Event } from '../../../../model/event.js';
 import type { Packing } from '../../../../model/state.js';
 
+/** A trace's first readers are kept in its own row. */
+export const MAX_TAKERS = 32;
+
 export interface TraceRow extends Trace {
   /** The short hashes of the first actors to pick it up, negative for those that only listed it. */
   takers?: number[];

@@ -4,7 +4,7 @@ import { OrderedQueue } from './ordered-queue.js';
 
 /** With more items than this, the earliest is released without waiting. */
 const MAX_BUFFERED = 200_000;
-const NOTHING_RELEASED = { due: Number.MIN_SAFE_INTEGER, serial: 0 };
+const nothingReleased = (): QueuePosition => ({ due: Number.MIN_SAFE_INTEGER, serial: 0 });
 
 export interface Dated {
   time: number;
@@ -43,7 +43,7 @@ export const isBefore = (a: QueuePosition, b: QueuePosition): boolean =>
   a.due < b.due || (a.due === b.due && a.serial < b.serial);
 
 export function newBufferState<Item>(store: string): BufferState<Item> {
-  return { store, now: null, latenessMs: 0, serial: 0, released: NOTHING_RELEASED };
+  return { store, now: null, latenessMs: 0, serial: 0, released: nothingReleased() };
 }
 
 /**
@@ -113,7 +113,8 @@ export class ReorderBuffer<Item extends Dated> {
       const isReady = next.due <= now - latenessMs && !mustWait(next.item, now);
       if (!isReady && this.queue.size <= MAX_BUFFERED) return;
       this.queue.pop();
-      this.state.released = { due: next.due, serial: next.serial };
+      this.state.released.due = next.due;
+      this.state.released.serial = next.serial;
       take(next.item, Math.max(now, next.due));
     }
   }
@@ -160,7 +161,7 @@ export class ReorderBuffer<Item extends Dated> {
   private afterSetBack(from: number, latenessMs: number): void {
     const { state } = this;
     const at = state.now ?? from;
-    state.released = NOTHING_RELEASED;
+    state.released = nothingReleased();
     this.queueAgain(latenessMs);
     this.host.onFault(state.store, { kind: 'set-back', at, byMs: from - at });
   }

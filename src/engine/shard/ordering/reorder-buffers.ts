@@ -28,6 +28,8 @@ export class ReorderBuffers<Item extends Dated> {
   private readonly batches: Table<SavedBatch<Item>>;
   /** For each buffer used since the last save, the serial at that save. */
   private readonly unsaved = new Map<ReorderBuffer<Item>, number>();
+  /** The one of those that was used last. Each event asks for its buffer several times. */
+  private latest: ReorderBuffer<Item> | undefined;
 
   constructor(
     tables: Tables,
@@ -41,6 +43,7 @@ export class ReorderBuffers<Item extends Dated> {
 
   /** The store's buffer. It is marked as changed, so that the next `save` writes it. */
   of(store: string): ReorderBuffer<Item> {
+    if (store === this.latest?.state.store) return this.latest;
     const name = this.buffers.has(store) || this.buffers.size < MAX_STORES ? store : OVERFLOW;
     let buffer = this.buffers.get(name);
     if (!buffer) {
@@ -48,6 +51,7 @@ export class ReorderBuffers<Item extends Dated> {
       this.buffers.set(name, buffer);
     }
     if (!this.unsaved.has(buffer)) this.unsaved.set(buffer, buffer.state.serial);
+    this.latest = buffer;
     return buffer;
   }
 
@@ -70,6 +74,7 @@ export class ReorderBuffers<Item extends Dated> {
       this.batches.set(key, { store: state.store, key, last, held });
     }
     this.unsaved.clear();
+    this.latest = undefined;
     for (const { store, key, last } of this.batches.values()) {
       if (this.buffers.get(store)?.stillHolds(last) === false) this.batches.delete(key);
     }

@@ -7,7 +7,10 @@ const MAX_KEPT = 2048;
 export type Distinct = number[];
 
 export function addDistinct(distinct: Distinct, text: string): void {
-  const hash = shortHash(text);
+  addShortHash(distinct, shortHash(text));
+}
+
+export function addShortHash(distinct: Distinct, hash: number): void {
   const { length } = distinct;
   const range = length === MAX_KEPT ? (distinct[length - 1] as number) : SHORT_HASHES;
   if (hash > range) return;
@@ -16,7 +19,9 @@ export function addDistinct(distinct: Distinct, text: string): void {
   while (at > 0 && (distinct[at - 1] as number) >= hash) at--;
   while (at < length && (distinct[at] as number) < hash) at++;
   if (at < length && distinct[at] === hash) return;
-  distinct.splice(at, 0, hash);
+  // Most lists are short, and for those this is several times faster than `splice`.
+  for (let to = length; to > at; to--) distinct[to] = distinct[to - 1] as number;
+  distinct[at] = hash;
   if (distinct.length > MAX_KEPT) distinct.pop();
 }
 

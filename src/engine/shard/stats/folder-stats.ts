@@ -1,11 +1,13 @@
 import type { Act, Trace } from '../../../../model/act.js';
+import type { Actor } from '../../../../model/actor.js';
 import type { Event, Op } from '../../../../model/event.js';
 import type { Place } from '../../../../model/finding.js';
 import { type Hash, placeHash } from '../../../../model/hash.js';
 import { asFolder, covers } from '../../../../model/path.js';
+import { folderKeyOf, idHashOf } from '../../../../model/site.js';
 import { detached, type Table, type Tables } from '../../../../model/state.js';
 import type { LedgerPath } from '../ledger/ledger-path.js';
-import { addDistinct, type Distinct, unionOf } from './distinct.js';
+import { addShortHash, type Distinct, unionOf } from './distinct.js';
 import { addLifetimes, type Lifetimes } from './lifetimes.js';
 
 const MAX_FOLDERS = 50_000;
@@ -133,10 +135,11 @@ export class FolderCounts {
     );
   }
 
-  countWrite({ event, actor, space, folder, claim, isSanctioned }: Act, isWordy: boolean): void {
-    const key = placeHash(event.store, folder);
+  countWrite(act: Act, isWordy: boolean): void {
+    const { event, actor, space, folder, claim, isSanctioned } = act;
+    const key = folderKeyOf(act);
     const stats = this.folders.get(key) ?? emptyRow(event.store, space, folder);
-    this.addActor(key, stats, 'writers', actor.id);
+    this.addActor(key, stats, 'writers', actor);
     stats.traces++;
     if (isWordy) stats.wordy++;
     if (isSanctioned) stats.sanctioned++;
@@ -156,20 +159,21 @@ export class FolderCounts {
     let stats = this.folders.get(key);
     if (!stats) {
       stats = emptyRow(store, space, folder);
-      this.addActor(key, stats, 'writers', author.id);
+      this.addActor(key, stats, 'writers', author);
     }
     stats.standing++;
     this.folders.set(key, stats);
   }
 
-  countHandoffs({ event, actor, folder, handoffs, isRevised }: Act): void {
+  countHandoffs(act: Act): void {
+    const { event, actor, folder, handoffs, isRevised } = act;
     if (event.op === 'list' && !isRevised) this.change(event.store, folder, (stats) => stats.listings++);
     for (const { trace, isFirst, isInherited } of handoffs) {
       if (!isFirst) continue;
-      const key = placeHash(event.store, trace.folder);
+      const key = folderKeyOf(act, trace.folder);
       const stats = this.folders.get(key);
       if (!stats) continue;
-      this.addActor(key, stats, 'readers', actor.id);
+      this.addActor(key, stats, 'readers', actor);
       stats.handoffs++;
       if (isInherited) stats.inherited++;
       this.folders.set(key, stats);
@@ -187,9 +191,9 @@ export class FolderCounts {
     }
   }
 
-  private addActor(key: Hash, stats: FolderRow, role: ActorRole, actor: string): void {
+  private addActor(key: Hash, stats: FolderRow, role: ActorRole, actor: Actor): void {
     const recent = stats[role];
-    addDistinct(recent, actor);
+    addShortHash(recent, idHashOf(actor));
     if (recent.length < MAX_RECENT_ACTORS) return;
     const earlier = this.overflow[role].get(key) ?? [];
     const everyone = unionOf(earlier, recent.splice(0));

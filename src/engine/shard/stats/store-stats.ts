@@ -1,9 +1,10 @@
 import type { Act } from '../../../../model/act.js';
 import type { Coverage } from '../../../../model/detector.js';
 import { leavesTrace } from '../../../../model/event.js';
+import { idHashOf } from '../../../../model/site.js';
 import type { Table, Tables } from '../../../../model/state.js';
 import type { ControlState } from '../../control/control-state.js';
-import { addDistinct, type Distinct, estimateDistinct } from './distinct.js';
+import { addShortHash, type Distinct, estimateDistinct } from './distinct.js';
 
 const MAX_STORES = 1000;
 
@@ -50,12 +51,12 @@ export class StoreCounts {
     // A time ahead of the clock was wrong: the clock has been set back since.
     row.lastEventAt = lastEventAt > now ? event.time : Math.max(lastEventAt, event.time);
     row.identified[actor.certainty]++;
-    addDistinct(row.actors, actor.id);
+    addShortHash(row.actors, idHashOf(actor));
     if (this.control.includes(actor, event)) {
       const { fleetHash: declarationHash } = this.control;
       if (row.fleet?.declarationHash !== declarationHash) row.fleet = { declarationHash, events: 0, actors: [] };
       row.fleet.events++;
-      addDistinct(row.fleet.actors, actor.id);
+      addShortHash(row.fleet.actors, idHashOf(actor));
     }
     if (event.outcome !== 'ok') row.failures++;
     else if (leavesTrace(event.op)) row.writes++;
