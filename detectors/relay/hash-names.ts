@@ -2,7 +2,7 @@ import { readName } from '../../model/name.js';
 import { nameOf, parentOf } from '../../model/path.js';
 
 /** A path with no long run and no capital has no hash in it. */
-const MAY_HOLD_HASH = /[a-z0-9]{16}|[A-Z]/;
+const MAY_HOLD_HASH = /(?:^|[^a-z0-9])[a-z0-9]{16}|[A-Z]/;
 const LONG_RUNS = /[A-Za-z0-9]{16,}/g;
 const HEX = /^[0-9a-f]+$/i;
 /** Base64url contains `-` and `_` too, but has many more capitals than a name with a UUID or a time in it. */

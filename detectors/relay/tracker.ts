@@ -288,8 +288,10 @@ export class RelayTracker {
   /** Whether a write at `time` can continue a link: the link is recent, and its board has not been torn down since. */
   private isFresh(act: Act, { left, taken }: RelayLink, time: number): boolean {
     const { tuning, findings } = this.context;
-    const isRecent = time - taken.event.time <= tuning(act.event.store).window;
-    return isRecent && left.event.time > findings.teardownsIn(act)(left.folder);
+    if (time - taken.event.time > tuning(act.event.store).window) return false;
+    // Reading an old event costs cache misses, and most boards were never torn down.
+    const tornDownAt = findings.teardownsIn(act)(left.folder);
+    return tornDownAt === Number.NEGATIVE_INFINITY || left.event.time > tornDownAt;
   }
 
   /** Stores the link as the one that the taker's next write continues, unless the taker has a deeper, fresh one. */

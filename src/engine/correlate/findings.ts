@@ -80,17 +80,21 @@ export function applyVerdict(finding: Finding, { at, verdict, isShadow }: Verdic
 /** Returns whether the event is kept for good. */
 function addEvidence(evidence: KeptEvidence[], cited: Evidence, room: number): boolean {
   let recent = 0;
-  for (const { isRecent } of evidence) if (isRecent) recent++;
+  let first = evidence.length;
+  for (let at = evidence.length - 1; at >= 0 && recent < MAX_RECENT; at--) {
+    if (!evidence[at]?.isRecent) continue;
+    recent++;
+    first = at;
+  }
   const isKept = evidence.length - recent < room;
   evidence.push(isKept ? cited : { event: cited.event, actor: cited.actor, folder: cited.folder, isRecent: true });
   if (!isKept) recent++;
-  if (recent > MAX_RECENT || evidence.length > MAX_EVIDENCE.inAll) evidence.splice(nextToGo(evidence), 1);
+  if (recent > MAX_RECENT || evidence.length > MAX_EVIDENCE.inAll) evidence.splice(nextToGo(evidence, first), 1);
   return isKept;
 }
 
-/** The index of the first recent event whose actor has a newer one, or else of the first recent event. */
-function nextToGo(evidence: readonly KeptEvidence[]): number {
-  const first = evidence.findIndex(({ isRecent }) => isRecent);
+/** The index of the first recent event whose actor has a newer one, or else `first`, that of the first recent event. */
+function nextToGo(evidence: readonly KeptEvidence[], first: number): number {
   for (let at = first; at < evidence.length; at++) {
     const { isRecent, actor } = evidence[at] as KeptEvidence;
     for (let later = at + 1; isRecent && later < evidence.length; later++) {
