@@ -91,6 +91,12 @@ export class Engine {
     return [...this.shard.takeChanges(), ...this.correlate.takeChanges()];
   }
 
+  /** @internal For a caller that saves no changes. */
+  forgetChanges(): void {
+    this.shard.forgetChanges();
+    this.correlate.forgetChanges();
+  }
+
   /** Its whole state. Serialise the rows before it takes more input. */
   *rows(): Iterable<StateRow> {
     yield* this.shard.rows();

@@ -124,6 +124,11 @@ export class ShardStage extends StatefulStage {
     return super.takeChanges();
   }
 
+  override forgetChanges(): void {
+    this.buffers.save();
+    super.forgetChanges();
+  }
+
   override rows(): Iterable<StateRow> {
     this.buffers.save();
     return super.rows();

@@ -126,7 +126,12 @@ export class BoundedRows<Value, Key> {
     for (const key of this.deleted) {
       if (this.index.find(key) === NO_ROW) changes.push({ table: name, key: keys.encode(key), value: undefined });
     }
-    for (const row of this.changed.splice(0)) if (this.serialOf(row) > 0) changes.push(this.savedRowOf(row));
+    for (const row of this.changed) if (this.serialOf(row) > 0) changes.push(this.savedRowOf(row));
+    this.forgetChanges();
+  }
+
+  forgetChanges(): void {
+    this.changed.length = 0;
     this.deleted.clear();
     this.takenSerial = this.serial;
   }

@@ -31,6 +31,11 @@ export abstract class StatefulStage {
     return this.tables.takeChanges();
   }
 
+  /** For a caller that saves no changes. It frees their record, and packs no row. */
+  forgetChanges(): void {
+    this.tables.forgetChanges();
+  }
+
   /** Its whole state. Serialise the rows before it takes more input. */
   rows(): Iterable<StateRow> {
     return this.tables.all();

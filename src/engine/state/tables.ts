@@ -18,7 +18,7 @@ export interface Evictions {
 
 type OpenTable = Pick<
   BoundedRows<unknown, unknown>,
-  'size' | 'rows' | 'takeChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
+  'size' | 'rows' | 'takeChanges' | 'forgetChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
 >;
 
 /** All the state of one stage. Budgets count rows and never bytes of heap, so a replay evicts the same rows. */
@@ -114,6 +114,10 @@ export class StateTables implements Tables {
     const changes: StateChange[] = [];
     for (const table of this.opened.values()) table.takeChanges(changes);
     return changes;
+  }
+
+  forgetChanges(): void {
+    for (const table of this.opened.values()) table.forgetChanges();
   }
 
   private openWith<Value, Key>(
