@@ -9,7 +9,7 @@ import type { Host, Runtime } from '../runtime/shared/runtime.js';
 import { listenSchema } from '../server/api/config.js';
 import { Notifier } from '../util/notifier.js';
 import { exitSoon } from './shared/exit.js';
-import { tuneHeap } from './shared/tune-heap.js';
+import { tuneV8 } from './shared/tune-v8.js';
 
 /** Collects requests to stop or reload, from signals and failures. One loop acts on them, so they never overlap. */
 class LifecycleRequests {
@@ -46,7 +46,7 @@ export interface RunFlags {
 }
 
 export async function run(flags: RunFlags): Promise<void> {
-  tuneHeap();
+  tuneV8();
   const requests = new LifecycleRequests();
   const config = configOf(flags);
   const roleOptions = parseRoleOptions(flags, config);

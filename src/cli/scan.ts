@@ -3,7 +3,7 @@ import { TextPage } from '../util/text-page.js';
 import { jsonReport, writeReport } from './report/report.js';
 import { type ScanFlags, scanWithProgress } from './scan-with-progress.js';
 import { EXIT } from './shared/exit.js';
-import { tuneHeap } from './shared/tune-heap.js';
+import { tuneV8 } from './shared/tune-v8.js';
 
 interface ScanCommandFlags extends ScanFlags {
   json?: boolean;
@@ -12,7 +12,7 @@ interface ScanCommandFlags extends ScanFlags {
 }
 
 export async function scan(logs: string[], flags: ScanCommandFlags): Promise<void> {
-  tuneHeap();
+  tuneV8();
   const { failOn, listen, serve = listen !== undefined } = flags;
   const server = serve ? (await import('./serve.js')).consoleServerAt(listen) : undefined;
   const { result, engine, history, inputStats } = await scanWithProgress(logs, { ...flags, serve });
