@@ -17,6 +17,7 @@ import { type StoreCoverage, withBlindSpots } from './coverage.js';
 import { inventory } from './inventory/inventory.js';
 import { ShardStage } from './shard-stage.js';
 import type { Evictions } from './state/tables.js';
+import { type SignalFilter, unheardSignals } from './unheard-signals.js';
 
 export interface EngineOptions {
   detectors?: readonly AnyDetector[];
@@ -32,6 +33,8 @@ export class Engine {
   private readonly detectors: readonly AnyDetector[];
   private readonly shard: ShardStage;
   private readonly correlate: CorrelateStage;
+  /** Set only during `retake`. */
+  private passes: SignalFilter | undefined;
 
   /** Changes are tracked only if `saved` is given, even empty. Saved settings win over `settings`. */
   constructor(settings: Settings, saved?: Iterable<StateRow>, { detectors = DETECTORS, onAct }: EngineOptions = {}) {
@@ -41,7 +44,10 @@ export class Engine {
     this.shard = new ShardStage(settings, rows, {
       detectors,
       onAct,
-      send: (signals, releasedAt) => this.correlate.takeSignals(signals, releasedAt),
+      send: (signals, releasedAt) => {
+        const passed = this.passes ? signals.filter(this.passes) : signals;
+        if (!this.passes || passed.length > 0) this.correlate.takeSignals(passed, releasedAt);
+      },
     });
   }
 
@@ -77,6 +83,18 @@ export class Engine {
     return isNew;
   }
 
+  /** @internal For an entry that only the shard stage lacks. Its signals are dropped, except those that pass. */
+  retake(entry: JournalEntry, passes: SignalFilter = () => false): void {
+    this.passes = passes;
+    this.shard.take(entry);
+    this.passes = undefined;
+  }
+
+  /** @internal The filter for `retake`, if other detectors judged the entry first. */
+  unheardSignals(): SignalFilter {
+    return unheardSignals(this.correlate);
+  }
+
   /** Ends the input: every buffered event is judged, without waiting for late events or for a claim. */
   settle(): void {
     this.shard.settle();
@@ -95,6 +113,11 @@ export class Engine {
   forgetChanges(): void {
     this.shard.forgetChanges();
     this.correlate.forgetChanges();
+  }
+
+  /** @internal The correlate stage's part of `takeChanges`. */
+  takeVerdictChanges(): StateChange[] {
+    return this.correlate.takeChanges();
   }
 
   /** Its whole state. Serialise the rows before it takes more input. */

@@ -87,7 +87,7 @@ export async function makeStateSample(sample: string) {
     control: [{ file: 'control.jsonl' }],
     outputs: [{ webhook: `\${env:WEBHOOK_URL}`, retryFor: FOR_EVER }, { stdout: false }],
   });
-  const daemon = await startDaemon(folder, { WEBHOOK_URL: receiver.url });
+  let daemon = await startDaemon(folder, { WEBHOOK_URL: receiver.url });
   const ask = async (token: string, ...args: string[]) => {
     const { status, stdout, stderr } = await spoor(args, { env: { SPOOR_URL: daemon.url, SPOOR_TOKEN: token } });
     expect(status, stderr).toBe(0);
@@ -98,9 +98,12 @@ export async function makeStateSample(sample: string) {
   const revokedToken = await ask(ADMIN_TOKEN, 'tokens', 'create', 'former', '--right', 'read');
   await ask(ADMIN_TOKEN, 'tokens', 'revoke', 'former');
   await ask(token, 'silences', 'add', '--store', 'dav', '--prefix', '/muted/', '--for', '30d', '--reason', 'A drill.');
-  await push(daemon, 'first');
   appendFileSync(join(folder, 'dav.log'), LOG.join(''));
-  await daemon.taken('dav', LOG.length - 1);
+  await until(async () => Date.parse((await daemon.taken('dav', LOG.length - 1)).clock) >= at(11));
+  // What came so far is then in a snapshot, and the rest in the journal's tail.
+  await daemon.stop();
+  daemon = await startDaemon(folder, { WEBHOOK_URL: receiver.url });
+  await push(daemon, 'first');
   const { items } = await daemon.get('/incidents');
   const idAt = (prefix: string) => items.find(({ places }) => places[0].prefix === prefix).id;
   await ask(token, 'incident', idAt('/shared/'), 'resolve', 'Wiped.');

@@ -66,5 +66,7 @@ describe.each(FORMATS)('state of format %i', (format) => {
     expect((await daemon.taken('dav', events)).events).toBe(events);
     expect(await daemon.stop()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('damaged') });
     expect(await journalledEvents(folder)).toHaveLength(events + pushed.events);
+    // So that the release which wrote the sample refuses the folder.
+    expect(JSON.parse(readFileSync(join(folder, 'data/format.json'), 'utf8'))).toEqual({ format: DATA_FORMAT });
   });
 });

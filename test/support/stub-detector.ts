@@ -2,7 +2,7 @@ import { DETECTORS } from '../../detectors/detectors.js';
 import { type Scenario, verdictsOf } from './scenario.js';
 
 /** A stub that replaces `marker`, and reports the finding that is encoded in an event's `agent` field. */
-const stubDetector = {
+export const stubDetector = {
   name: 'marker',
   blindSpots: () => [],
   watch:

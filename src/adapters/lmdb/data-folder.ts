@@ -3,18 +3,20 @@ import { access, constants, mkdir, readFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UserError } from '../../../model/errors.js';
-import { assertFreeSpace, writeDurably } from '../../util/durable-file.js';
+import { assertFreeSpace, cannotWrite, writeDurably } from '../../util/durable-file.js';
 import type { StateStore } from '../state-store.js';
 import { assertReadable, damagedFileError, LmdbStateStore } from './lmdb-state-store.js';
 import { tryLock, type Unlock } from './lock.js';
 
 /** The format version of the data folder and its rows. Raise it when an earlier release would misread either. */
-export const DATA_FORMAT = 1;
+export const DATA_FORMAT = 2;
 
 /** What spoor keeps in a data folder, which may hold other things too. */
 export const DATA_FILES = {
   marker: 'format.json',
   state: 'state.mdb',
+  /** The files of the engine's last snapshot. Format 1 has none, as it keeps every row in `state`. */
+  snapshots: 'state-snapshots',
   journal: 'journal',
   lock: 'lock.mdb',
   /** Exists only while a restore is putting its files in place. */
@@ -32,6 +34,8 @@ export class FolderInUse extends UserError {}
 export interface DataFolder {
   state: StateStore;
   journalPath: string;
+  /** Call it before a commit that an earlier release would misread. That release then refuses the folder. */
+  raiseFormat(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -80,7 +84,7 @@ async function checkContent(folder: string): Promise<void> {
   if (sizeOf(paths.state) > 0) await assertReadable(paths.state);
 }
 
-async function formatOf(marker: string): Promise<number> {
+export async function formatOf(marker: string): Promise<number> {
   const text = await readFile(marker, 'utf8');
   try {
     return markerSchema.parse(JSON.parse(text)).format;
@@ -111,8 +115,14 @@ export async function openDataFolder(folder: string): Promise<DataFolder> {
   try {
     await checkContent(folder);
     const state = new LmdbStateStore(paths.state);
-    if (!existsSync(paths.marker)) await writeDurably(paths.marker, `${JSON.stringify({ format: DATA_FORMAT })}\n`);
-    return { state, journalPath: paths.journal, close: () => state.close().finally(release) };
+    const raiseFormat = async (): Promise<void> => {
+      if (existsSync(paths.marker) && (await formatOf(paths.marker)) === DATA_FORMAT) return;
+      await writeDurably(paths.marker, `${JSON.stringify({ format: DATA_FORMAT })}\n`).catch((error: unknown) => {
+        throw cannotWrite(paths.marker, error);
+      });
+    };
+    if (!existsSync(paths.marker)) await raiseFormat();
+    return { state, journalPath: paths.journal, raiseFormat, close: () => state.close().finally(release) };
   } catch (error) {
     await release();
     return unusableFor(folder)(error);

@@ -15,7 +15,7 @@ export const ROWS_FOLDER = 'state';
 const NOT_GZIP = 'incorrect header check';
 const MAX_FILE_BYTES = 2 ** 31 - 1;
 /** No segment begins with a dot, so no path leads out of the folder. */
-const KNOWN_PATH = new RegExp(`^(?:${ROWS_FOLDER}|${DATA_FILES.journal})(?:/\\w[\\w.-]*)+$`);
+const KNOWN_PATH = new RegExp(`^(?:${ROWS_FOLDER}|${DATA_FILES.snapshots}|${DATA_FILES.journal})(?:/\\w[\\w.-]*)+$`);
 
 const labelSchema = z.object({ format: z.int().positive(), createdAt: z.string(), version: z.string() });
 export type BackupLabel = z.output<typeof labelSchema>;

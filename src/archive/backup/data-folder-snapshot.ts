@@ -13,7 +13,7 @@ const MAX_ATTEMPTS = 2000;
 
 /**
  * A consistent view of a data folder, as a crash would have left it, while a daemon may go on writing. A read
- * transaction freezes the state, and open handles keep the journal files that the daemon later merges or deletes.
+ * transaction freezes the state, and open handles keep the files that the daemon later merges or deletes.
  */
 export class DataFolderSnapshot {
   private readonly handles = new Map<string, number>();
@@ -80,9 +80,9 @@ export class DataFolderSnapshot {
   }
 
   private listFiles(): string[] {
-    const { journal } = dataPaths(this.folder);
-    const entries = existsSync(journal) ? readdirSync(journal, { recursive: true, withFileTypes: true }) : [];
-    const files = entries
+    const { snapshots, journal } = dataPaths(this.folder);
+    const files = [snapshots, journal]
+      .flatMap((folder) => (existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : []))
       .filter((entry) => entry.isFile() && !entry.name.endsWith('.new'))
       .map(({ parentPath, name }) => relative(this.folder, join(parentPath, name)).replaceAll(sep, '/'));
     return [DATA_FILES.marker, ...files.sort()];

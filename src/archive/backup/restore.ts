@@ -10,7 +10,7 @@ import type { Commit, StateSection } from '../../adapters/state-store.js';
 import { cannotWrite, syncFolder, writeDurably } from '../../util/durable-file.js';
 import { type BackupLabel, InvalidBackupError, ROWS_FOLDER, readBackup } from './backup-file.js';
 
-const CONTENT = [DATA_FILES.marker, DATA_FILES.state, DATA_FILES.journal];
+const CONTENT = [DATA_FILES.marker, DATA_FILES.state, DATA_FILES.snapshots, DATA_FILES.journal];
 const UNPACKED = 'unpacked.new';
 
 const rowSchema = z.tuple([z.string(), z.string(), z.string(), z.unknown()]);
@@ -51,7 +51,7 @@ export async function restoreDataFolder(
 
 async function unpack(open: () => Readable, folder: string): Promise<BackupLabel> {
   const paths = dataPaths(folder);
-  await mkdir(paths.journal, { recursive: true, mode: 0o700 });
+  for (const each of [paths.snapshots, paths.journal]) await mkdir(each, { recursive: true, mode: 0o700 });
   const state = new LmdbStateStore(paths.state);
   const label = await readBackup(open, async ([path, content]) => {
     if (path.startsWith(`${ROWS_FOLDER}/`)) return state.commit(parseRows(content));

@@ -16,7 +16,13 @@ import type { TimeWindow } from '../formats/time-window.js';
 import { KeptContent } from '../kept-content.js';
 import { JournalReader } from '../read/journal-reader.js';
 import { type RecoveredStage, recoverStage } from '../read/recover-stage.js';
-import { INTERVAL_LIMITS, type IntervalLimits, JournalWriter } from './journal-writer.js';
+import {
+  EMBEDDED_INTERVAL_LIMITS,
+  INTERVAL_LIMITS,
+  type IntervalLimits,
+  type JournalCopy,
+  JournalWriter,
+} from './journal-writer.js';
 import { filesToKeep, type Retention } from './retention.js';
 import type { JournaledStage } from './snapshot-series.js';
 import { Uploader } from './uploader.js';
@@ -80,9 +86,9 @@ export class Archive {
   }
 
   /** Continues a journal after the `entries` that the last commit covered. The stage must be in that commit's state. */
-  async writer(journal: string, stage: JournaledStage, entries: number): Promise<JournalWriter> {
+  async writer(journal: string, stage: JournaledStage, entries: number, copy?: JournalCopy): Promise<JournalWriter> {
     const { log, now, options } = this;
-    const shared = { journal, stage, log, now, limits: { ...INTERVAL_LIMITS, ...options.limits } };
+    const shared = { journal, stage, log, now, copy, limits: { ...INTERVAL_LIMITS, ...options.limits } };
     const { first, found, isComplete, last } = await (journal === ENGINE_JOURNAL
       ? this.resumeEmbedded(entries)
       : this.resumeCluster(journal, entries));
@@ -93,7 +99,8 @@ export class Archive {
     const writer = new JournalWriter({ ...shared, blobs: this.primary, onSealed }, first, found);
     // A snapshot is also needed after an upgrade: from an earlier one, new detectors would not reach the stored
     // verdicts.
-    if (!isComplete || first === 0 || (await this.endsWithOtherDetectors(journal, last))) await writer.snapshot();
+    const lacksSnapshot = !isComplete || first === 0 || copy?.hasSnapshot === false;
+    if (lacksSnapshot || (await this.endsWithOtherDetectors(journal, last))) await writer.snapshot();
     return writer;
   }
 
@@ -203,6 +210,7 @@ export function openBlobStore({
 
 /** Touches nothing until it is used. */
 export function openArchive(config: ArchiveConfig, log: Log): Archive {
-  const bytes = Math.min(INTERVAL_LIMITS.bytes, config.retention.size / MIN_INTERVALS);
-  return new Archive(openBlobStore(config), log, { limits: { bytes } });
+  const limits = config.kafka ? INTERVAL_LIMITS : EMBEDDED_INTERVAL_LIMITS;
+  const bytes = Math.min(limits.bytes, config.retention.size / MIN_INTERVALS);
+  return new Archive(openBlobStore(config), log, { limits: { ...limits, bytes } });
 }

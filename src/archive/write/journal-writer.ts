@@ -8,11 +8,11 @@ import type { Log } from '../../util/log.js';
 import { Mutex } from '../../util/mutex.js';
 import { FailureTracker, retryDelayMs } from '../../util/retry.js';
 import { pause } from '../../util/timeout.js';
-import { buildBlocks, type Packed } from '../formats/block.js';
+import { type Block, buildBlocks, type Packed } from '../formats/block.js';
 import type { ArchivedEntry } from '../formats/entries.js';
 import type { JournalFiles, Segment } from '../formats/file-names.js';
 import { compact, putSegment } from './compact.js';
-import { type JournaledStage, SnapshotSeries } from './snapshot-series.js';
+import { type EncodedSnapshot, type JournaledStage, SnapshotSeries } from './snapshot-series.js';
 
 /** Each commit writes a file. This many are merged into one without waiting for the next snapshot. */
 const MAX_UNMERGED_FILES = 256;
@@ -25,6 +25,16 @@ export interface IntervalLimits {
 }
 
 export const INTERVAL_LIMITS: IntervalLimits = { entries: 50_000, bytes: 16 * 2 ** 20, ms: 15 * MINUTE_MS };
+/** The embedded daemon also ends an interval by the time that it took to judge, so it can allow more entries. */
+export const EMBEDDED_INTERVAL_LIMITS: IntervalLimits = { ...INTERVAL_LIMITS, entries: 250_000 };
+
+/** Gets what a writer writes, in order. Unlike the archive, it must not fail to keep a snapshot. */
+export interface JournalCopy {
+  /** If not, the writer begins with one. */
+  readonly hasSnapshot: boolean;
+  keepBlocks(first: number, blocks: readonly Block[]): void;
+  keepSnapshot(snapshot: EncodedSnapshot): Promise<void>;
+}
 
 interface JournalWriterOptions {
   blobs: BlobStore;
@@ -33,6 +43,7 @@ interface JournalWriterOptions {
   log: Log;
   limits: IntervalLimits;
   now(): number;
+  copy?: JournalCopy;
   /** Is called once the files up to this entry are committed and final. If it is set, `close` also seals. */
   onSealed?(entry: number): void;
 }
@@ -72,6 +83,14 @@ export class JournalWriter {
     return this.flushed + this.pendingEntries;
   }
 
+  /** Whether the interval has reached a limit. */
+  get isSnapshotDue(): boolean {
+    const { limits, now } = this.options;
+    const { progress, startedAt, bytes } = this.interval;
+    const entries = this.progress() - progress;
+    return entries >= limits.entries || bytes >= limits.bytes || (entries > 0 && now() - startedAt >= limits.ms);
+  }
+
   /** Add only an entry that the stage accepted. It must not change afterwards. */
   add(entry: JournalEntry): void {
     const { stage } = this.options;
@@ -96,32 +115,33 @@ export class JournalWriter {
     if (entries.length === 0) return end;
     const blocks = await buildBlocks(entries, first, cursor);
     const segment = await this.withRetry(() => putSegment(blobs, journal, blocks));
+    this.options.copy?.keepBlocks(first, blocks);
     this.unmerged.push(segment);
     this.interval.bytes += segment.bytes;
     return end;
   }
 
   /** Call it after each commit, with the stage's changes. The stage must take nothing from `flush` until it resolves. */
-  async committed(changes: readonly StateChange[]): Promise<void> {
-    const { limits, now } = this.options;
-    const { progress, startedAt, bytes } = this.interval;
-    const entries = this.progress() - progress;
+  async committed(changes: readonly StateChange[], takesSnapshot = this.isSnapshotDue): Promise<void> {
     this.committedEnd = this.flushed;
     this.series.recordChanges(changes);
-    const isDue = entries >= limits.entries || bytes >= limits.bytes || (entries > 0 && now() - startedAt >= limits.ms);
-    if (isDue && this.pending.length === 0) await this.snapshot();
+    if (takesSnapshot && this.pending.length === 0) await this.snapshot();
     else if (this.unmerged.length >= MAX_UNMERGED_FILES) this.merge(this.unmerged.splice(0), this.merged);
   }
 
-  /** Ends the interval. The stage must be as at the last commit. A failure is only logged, and slows replays. */
-  async snapshot(): Promise<void> {
-    const { blobs, journal, log, now } = this.options;
-    const { flushed, unmerged, merged } = this;
+  /**
+   * Ends the interval. The stage must be as at the last commit. A failure of the archive is only logged, and slows
+   * replays. `unrecorded` has the changes of tables that `committed` is never given.
+   */
+  async snapshot(unrecorded: readonly StateChange[] = []): Promise<void> {
+    const { blobs, journal, log, now, copy } = this.options;
+    const { flushed, cursor, unmerged, merged } = this;
     this.interval = { progress: this.progress(), startedAt: now(), bytes: 0 };
     [this.unmerged, this.merged] = [[], []];
+    const snapshot = await this.series.next({ entry: flushed, cursor, writtenAt: this.interval.startedAt }, unrecorded);
+    await copy?.keepSnapshot(snapshot);
     try {
-      const { name, bytes } = await this.series.next(flushed, this.cursor, this.interval.startedAt);
-      await blobs.put(journal, name, bytes);
+      await blobs.put(journal, snapshot.name, snapshot.bytes);
     } catch (error) {
       this.series.reset();
       log.warn({ journal, reason: messageOf(error) }, 'could not keep a snapshot; replays start from an earlier one');

@@ -18,6 +18,13 @@ export interface JournaledStage {
   marks?(): ShardPositions;
 }
 
+export interface EncodedSnapshot {
+  name: string;
+  /** Its place in its series. */
+  step: number;
+  bytes: Buffer;
+}
+
 /**
  * Makes a stage's snapshots. Most hold only the changed rows, so they can be frequent. A full one starts a new series
  * once the changes add up to the state's rows or half its bytes, which bounds what a reader must load.
@@ -39,20 +46,27 @@ export class SnapshotSeries {
     }
   }
 
-  /** Encodes a snapshot. The stage must take nothing until this resolves. If the file is not saved, call `reset`. */
-  async next(entry: number, cursor: string | undefined, writtenAt: number): Promise<{ name: string; bytes: Buffer }> {
+  /**
+   * Encodes a snapshot. The stage must take nothing until this resolves. If the file is not saved, call `reset`.
+   * `unrecorded` has the changes of tables that `recordChanges` is never given.
+   */
+  async next(
+    { entry, cursor, writtenAt }: { entry: number; cursor: string | undefined; writtenAt: number },
+    unrecorded: readonly StateChange[],
+  ): Promise<EncodedSnapshot> {
     const { current, stage } = this;
-    const changes = [...this.changed.values()].reduce((sum, rows) => sum + rows.size, current?.changes ?? 0);
+    const recorded = [...this.changed.values()].reduce((sum, rows) => sum + rows.size, 0);
+    const changes = (current?.changes ?? 0) + recorded + unrecorded.length;
     this.current =
       current && current.step + 1 < MAX_STEPS && changes <= stage.size && this.bytesLeft > 0
         ? { series: current.series, step: current.step + 1, changes }
         : { series: randomBytes(4).toString('hex'), step: 0, changes: 0 };
     const snapshot: Omit<SnapshotFile, keyof BlobInfo> = { ...this.current, entry, writtenAt };
-    const rows = snapshot.step === 0 ? stage.rows() : this.changes();
+    const rows = snapshot.step === 0 ? stage.rows() : this.changes(unrecorded);
     const bytes = await encodeSnapshot({ entry, cursor, marks: stage.marks?.() }, rows);
     this.changed.clear();
     this.bytesLeft = snapshot.step === 0 ? Math.max(bytes.length / 2, SMALL_BYTES) : this.bytesLeft - bytes.length;
-    return { name: snapshotName(snapshot), bytes };
+    return { name: snapshotName(snapshot), step: snapshot.step, bytes };
   }
 
   reset(): void {
@@ -60,7 +74,8 @@ export class SnapshotSeries {
     this.changed.clear();
   }
 
-  private *changes(): Generator<StateChange> {
+  private *changes(unrecorded: readonly StateChange[]): Generator<StateChange> {
+    yield* unrecorded;
     for (const [table, rows] of this.changed) for (const [key, value] of rows) yield { table, key, value };
   }
 }

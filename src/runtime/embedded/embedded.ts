@@ -2,10 +2,9 @@ import type { StateRow } from '../../../model/state.js';
 import { SECOND_MS } from '../../../model/time.js';
 import { openDataFolder } from '../../adapters/lmdb/data-folder.js';
 import { type StateStore, tableOf } from '../../adapters/state-store.js';
-import { ENGINE_JOURNAL } from '../../archive/formats/journal-names.js';
 import { type Archive, openArchive } from '../../archive/write/archive.js';
 import { daemonSettingsOf, settingsOf, silenceLimitsOf } from '../../config/config.js';
-import { Engine } from '../../engine/engine.js';
+import type { Engine } from '../../engine/engine.js';
 import { Outbox } from '../../outputs/outbox.js';
 import { createOutputs } from '../../outputs/outputs.js';
 import type { Backend, SessionTable, TokenTable } from '../../server/api/backend.js';
@@ -35,6 +34,7 @@ import { repeat } from '../shared/repeat.js';
 import type { Host, Runtime } from '../shared/runtime.js';
 import { buildStatus } from '../shared/status.js';
 import { LocalTransport } from '../shared/transport/local-transport.js';
+import { DurableEngine } from './durable-engine.js';
 import { embeddedBackend, storedRecords, storedTable } from './embedded-backend.js';
 import { Processor } from './processor.js';
 
@@ -58,20 +58,23 @@ export class Embedded implements Runtime {
   /** `schedule` runs the health checks. A simulation gives its own, to run them by its clock. */
   static async open(host: Host, schedule = repeat): Promise<Embedded> {
     const config = host.config();
-    const { state, close } = await openDataFolder(config.dataDir);
+    const { state, raiseFormat, close } = await openDataFolder(config.dataDir);
     host.onStop(close);
     const archive = openArchive(config, host.log);
     host.onStop(() => archive.close());
-    const engine = new Engine(settingsOf(config), await state.load('engine'));
     const saved = await state.load('daemon');
-    const embedded = new Embedded(host, state, archive, engine, schedule, saved);
-    await embedded.start(journalEntriesIn(saved));
+    const [settings, entries] = [settingsOf(config), journalEntriesIn(saved)];
+    const durable = await DurableEngine.open({ dataDir: config.dataDir, state, archive, settings, entries });
+    host.onStop(() => durable.close());
+    await raiseFormat();
+    const embedded = new Embedded(host, state, archive, durable.engine, schedule, saved);
+    await embedded.start(durable);
     return embedded;
   }
 
   private constructor(
     private readonly host: Host,
-    private readonly state: StateStore,
+    state: StateStore,
     private readonly archive: Archive,
     private readonly engine: Engine,
     private readonly schedule: typeof repeat,
@@ -145,19 +148,18 @@ export class Embedded implements Runtime {
     await this.ingestion.start();
   }
 
-  private async start(entries: number): Promise<void> {
-    const { host, engine, totals, outbox, state, transport } = this;
-    const journal = await this.archive.writer(ENGINE_JOURNAL, engine, entries);
-    host.onStop(() => journal.close());
+  private async start(durable: DurableEngine): Promise<void> {
+    const { host, totals, outbox, transport } = this;
     await ensureAdmin(this.tokens, host.log);
 
     host.onStop(() => outbox.close(DRAIN_ALERTS_MS));
-    const processor = new Processor({ engine, journal, totals, outbox, state });
+    const processor = new Processor({ durable, totals, outbox });
     const receiving = transport.receive((batches) => processor.process(batches));
     receiving.catch(host.onFailure);
-    host.onStop(() => {
+    host.onStop(async () => {
       transport.close();
-      return receiving;
+      await receiving;
+      await processor.finish();
     });
     await this.configure();
   }

@@ -59,7 +59,7 @@ describe('a data folder', () => {
   });
 
   it.each([
-    ['{"format":2}', 'written by a newer spoor (format 2'],
+    ['{"format":3}', 'written by a newer spoor (format 3'],
     ['\0\0\0', 'does not give a format version'],
   ])('is refused when its marker is %j', async (marker, message) => {
     await expect(rowsIn(folderWith({ 'format.json': marker }))).rejects.toThrow(message);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -106,6 +106,15 @@ describe('a backup', () => {
     writeFileSync(state, readFileSync(state, 'latin1').replace('good', 'gold'), 'latin1');
     expect(await complaint(folder, 'new')).toContain('state.mdb is damaged');
     expect(readdirSync(cwd)).toEqual(['taken']);
+  });
+
+  it("is not made without the engine's snapshot", async () => {
+    const folder = await dataWith([{ table: 'recovery', key: 'snapshots', value: ['last.snapshot'] }]);
+    const complaint = async () => (await spoor(['backup', '--data-dir', folder, 'new'])).stderr;
+    expect(await complaint()).toContain('state-snapshots is damaged');
+    mkdirSync(join(folder, 'state-snapshots'));
+    writeFileSync(join(folder, 'state-snapshots/last.snapshot'), 'SPSN');
+    expect(await complaint()).toContain('state-snapshots is damaged');
   });
 });
 

@@ -10,6 +10,7 @@ import { SharedActionFilter } from '../../../src/util/shared-action-filter.js';
 import { read } from '../../collectors/formats/support.js';
 import { folderWith } from '../../support/cli.js';
 import { crossAccountCall, trailOf } from '../../support/cloudtrail.js';
+import { openDurableEngine } from '../../support/durable-engine.js';
 import { START } from '../../support/scenario.js';
 
 const ARN = 'arn:aws:sts::123456789012:assumed-role/solver/try-8';
@@ -64,11 +65,9 @@ describe.each(ORDERS)('a call that CloudTrail gives to two accounts, in %s', (_o
   it("is one event in the daemon's totals and in a search", async () => {
     const totals = new Totals([]);
     const processor = new Processor({
-      engine: new Engine(defaultSettings(), []),
+      durable: await openDurableEngine({ state: { load: async () => [], commit: async () => {} } }),
       totals,
-      journal: { add() {}, flush: async () => 0, committed: async () => {} },
       outbox: { stage: () => ({ changes: [], release() {} }) },
-      state: { commit: async () => {} },
     });
     for (const records of files) {
       const collected = { read: records.length, used: records.length, rejected: 0, ignored: 0, ignoredBy: {} };

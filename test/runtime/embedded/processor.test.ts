@@ -1,23 +1,21 @@
 import { describe, expect, it } from 'vitest';
 import { LineParser } from '../../../collectors/parsing/line-parser.js';
-import { defaultSettings } from '../../../model/settings.js';
-import { Engine } from '../../../src/engine/engine.js';
 import { Processor } from '../../../src/runtime/embedded/processor.js';
 import { Totals } from '../../../src/runtime/shared/commit/totals.js';
 import { PollLoop } from '../../../src/runtime/shared/ingest/poll-loop.js';
 import { boardLines, ordinaryLines } from '../../support/board-log.js';
 import { until } from '../../support/daemon.js';
+import { openDurableEngine } from '../../support/durable-engine.js';
 
-function setUp() {
+async function setUp() {
   const clock = { now: 0 };
   const commits = [];
   const totals = new Totals([]);
+  const state = { load: async () => [], commit: async (commit) => void commits.push(commit) };
   const options = {
-    engine: new Engine(defaultSettings(), []),
+    durable: await openDurableEngine({ state }),
     totals,
-    journal: { add() {}, flush: async () => 0, committed: async () => {} },
     outbox: { stage: () => ({ changes: [], release() {} }) },
-    state: { commit: async (commit) => void commits.push(commit) },
   };
   const processor = new Processor(options, () => clock.now);
   const reader = new LineParser({ store: 'dav', source: 'dav.log' });
@@ -33,7 +31,7 @@ function setUp() {
 
 describe('the batches of a backlog', () => {
   it('share the commit of the next one that cannot defer it, and count only from then', async () => {
-    const { process, committed, totals } = setUp();
+    const { process, committed, totals } = await setUp();
     await process(ordinaryLines(5), true);
     await process(ordinaryLines(5), true);
     expect([committed(), totals.ofStore('dav').taken]).toEqual([[], 0]);
@@ -42,13 +40,13 @@ describe('the batches of a backlog', () => {
   });
 
   it('wait for ten seconds at most', async () => {
-    const { process, committed, clock } = setUp();
+    const { process, committed, clock } = await setUp();
     for (clock.now of [9999, 10_000, 19_999, 20_000]) await process([], true);
     expect(committed().map(String)).toEqual(['1,2', '3,4']);
   });
 
   it('hold up no alert', async () => {
-    const { process, committed } = setUp();
+    const { process, committed } = await setUp();
     await process(boardLines(), true);
     expect(committed()).toEqual([['1']]);
   });

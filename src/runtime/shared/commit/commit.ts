@@ -15,7 +15,7 @@ export interface StagedChanges {
 export interface CommitRequest {
   journal: JournalWriter;
   state: StateStore;
-  /** The whole engine, or one stage of it in a cluster. */
+  /** One stage of the engine. */
   engine: { takeChanges(): StateChange[]; rows(): Iterable<StateRow> };
   /** Gives what else must be saved with the engine's rows: source positions, totals, pending alerts. */
   prepare(): StagedChanges[];
@@ -26,8 +26,7 @@ export interface CommitRequest {
 }
 
 /**
- * The one commit, for the embedded daemon and for both stages of a cluster. A crash repeats work, and never loses or
- * doubles it, because of this order:
+ * The commit of both stages of a cluster. A crash repeats work, and never loses or doubles it, because of this order:
  *
  * 1. The journal is flushed. A block that no commit covers is dropped at the next start.
  * 2. One transaction saves the engine's changed rows, the input positions, the journal's length and the pending alerts.
@@ -41,10 +40,14 @@ export async function commit({ journal, state, engine, prepare, cursor, isFull }
   const staged = prepare();
   await state.commit({
     engine: isFull ? [...engine.rows()] : changes,
-    daemon: [{ ...JOURNAL_ENTRIES, value: entries }, ...staged.flatMap((each) => each.changes)],
+    daemon: [journalEndRow(entries), ...staged.flatMap((each) => each.changes)],
   });
   for (const each of staged) each.release?.();
   await journal.committed(changes);
+}
+
+export function journalEndRow(entries: number): StateChange {
+  return { ...JOURNAL_ENTRIES, value: entries };
 }
 
 /** How many of the journal's entries the last commit covers. */

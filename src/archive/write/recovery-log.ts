@@ -1,0 +1,111 @@
+import { join } from 'node:path';
+import type { StateChange, StateRow } from '../../../model/state.js';
+import { DiskBlobStore } from '../../adapters/blob-stores/disk.js';
+import { DATA_FILES, dataPaths } from '../../adapters/lmdb/data-folder.js';
+import { damagedFileError } from '../../adapters/lmdb/lmdb-state-store.js';
+import { tableOf } from '../../adapters/state-store.js';
+import { type Block, blockEnd, decodeBlocks, encodeBlocks } from '../formats/block.js';
+import { parseListing } from '../formats/file-names.js';
+import { JournalReader, type SnapshotState } from '../read/journal-reader.js';
+import type { JournalCopy } from './journal-writer.js';
+import type { EncodedSnapshot } from './snapshot-series.js';
+
+/** The names of the files that the last snapshot is loaded from, oldest first. */
+export const SNAPSHOT_CHAIN = { table: 'recovery', key: 'snapshots' };
+/** The blocks after that snapshot, as base64, by the number of their first entry. */
+const TAIL_TABLE = 'recovery-tail';
+
+/**
+ * The embedded daemon's own copy of its last snapshot and of the journal after it. These are the archive's bytes, so
+ * nothing is serialised twice. They are kept apart from it, so that no fault of the archive can cost the state.
+ *
+ * The tail is in the state store, and a snapshot counts only once a row there names it. So a commit moves both at once.
+ */
+export class RecoveryLog implements JournalCopy {
+  private readonly files: DiskBlobStore;
+  private chain: string[];
+  private tailKeys: string[];
+  private changes: StateChange[] = [];
+  private isChainNew = false;
+
+  /** `saved` is the state store's `engine` section, in which `takeChanges` must be committed. */
+  constructor(
+    private readonly dataDir: string,
+    saved: StateRow[],
+  ) {
+    this.files = new DiskBlobStore(dataDir);
+    this.chain = tableOf<string[]>(saved, SNAPSHOT_CHAIN.table).get(SNAPSHOT_CHAIN.key) ?? [];
+    this.tailKeys = [...tableOf(saved, TAIL_TABLE).keys()];
+  }
+
+  get hasSnapshot(): boolean {
+    return this.chain.length > 0;
+  }
+
+  /** Whether the next commit is the first to name a snapshot. */
+  get hasNewSnapshot(): boolean {
+    return this.isChainNew;
+  }
+
+  /** How many times blocks were added since the last snapshot. */
+  get tailLength(): number {
+    return this.tailKeys.length;
+  }
+
+  /** Undefined if none was ever saved. Throws a UserError if it cannot be loaded whole. */
+  async loadSnapshot(): Promise<SnapshotState | undefined> {
+    if (!this.hasSnapshot) return undefined;
+    const reader = await JournalReader.open(this.files, DATA_FILES.snapshots, () => {});
+    const state = await reader.newestState(reader.files.snapshots.filter(({ name }) => name === this.chain.at(-1)));
+    if (!state) throw damagedSnapshotError(this.dataDir);
+    await this.removeOtherSnapshots();
+    return state;
+  }
+
+  /** The saved blocks from entry `from` to `end`. Throws a UserError unless all are there. */
+  *tail(saved: StateRow[], from: number, end: number): Generator<Block> {
+    const rows = tableOf<string>(saved, TAIL_TABLE);
+    for (let next = from; next < end; ) {
+      const blocks = [...decodeBlocks(Buffer.from(rows.get(`${next}`) ?? '', 'base64'))];
+      for (const block of blocks.length > 0 ? blocks : [{ damage: `entry ${next} is missing` }]) {
+        if ('damage' in block) throw damagedFileError(dataPaths(this.dataDir).state, `in its journal, ${block.damage}`);
+        next = blockEnd(block);
+        yield block;
+      }
+    }
+  }
+
+  keepBlocks(first: number, blocks: readonly Block[]): void {
+    const key = `${first}`;
+    this.tailKeys.push(key);
+    this.changes.push({ table: TAIL_TABLE, key, value: encodeBlocks(blocks).toString('base64') });
+  }
+
+  async keepSnapshot({ name, step, bytes }: EncodedSnapshot): Promise<void> {
+    await this.files.put(DATA_FILES.snapshots, name, bytes);
+    this.chain = [...this.chain.slice(0, step), name];
+    this.isChainNew = true;
+    const deletions = this.tailKeys.splice(0).map((key) => ({ table: TAIL_TABLE, key }));
+    this.changes = [...deletions, { ...SNAPSHOT_CHAIN, value: this.chain }];
+  }
+
+  takeChanges(): StateChange[] {
+    return this.changes.splice(0);
+  }
+
+  /** Call it once the changes are durable. */
+  async committed(): Promise<void> {
+    if (this.isChainNew) await this.removeOtherSnapshots();
+    this.isChainNew = false;
+  }
+
+  private async removeOtherSnapshots(): Promise<void> {
+    const { snapshots } = parseListing(await this.files.list(DATA_FILES.snapshots));
+    const others = snapshots.map(({ name }) => name).filter((name) => !this.chain.includes(name));
+    await this.files.remove(DATA_FILES.snapshots, others);
+  }
+}
+
+export function damagedSnapshotError(dataDir: string): Error {
+  return damagedFileError(join(dataDir, DATA_FILES.snapshots), 'a file of the last snapshot is missing or changed');
+}
