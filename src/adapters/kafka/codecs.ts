@@ -1,9 +1,11 @@
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { gunzip, gunzipSync } from 'node:zlib';
 import { unzstdWhole } from '../../../collectors/sources/unzstd.js';
 import { messageOf } from '../../../model/errors.js';
 
 const MAX_INFLATED_BYTES = 256 * 2 ** 20;
+/** A smaller gzip batch is inflated synchronously, because the thread pool would cost more than the work. */
+const SMALL_GZIP_BYTES = 128 * 1024;
 
 /** The Java client frames snappy as the xerial library does: this magic, two version numbers, then sized blocks. */
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
@@ -14,7 +16,7 @@ const LZ4_MAX_EXPANSION = 255;
 
 /** Each loads its library at the first batch, and throws a RangeError where the content may be over `maxBytes`. */
 const DECOMPRESSORS = {
-  gzip: (batch: Buffer, maxBytes: number) => promisify(gunzip)(batch, { maxOutputLength: maxBytes }),
+  gzip: ungzip,
   snappy: unsnappy,
   lz4: unlz4,
   zstd: unzstdWhole,
@@ -33,6 +35,11 @@ export async function decompressBatch(codec: Codec, batch: Buffer, maxBytes = MA
         : `cannot be decompressed: ${messageOf(error)}`;
     throw new Error(`it holds a ${codec} batch that ${fault}`);
   }
+}
+
+async function ungzip(batch: Buffer, maxOutputLength: number): Promise<Buffer> {
+  if (batch.length < SMALL_GZIP_BYTES) return gunzipSync(batch, { maxOutputLength });
+  return promisify(gunzip)(batch, { maxOutputLength });
 }
 
 async function unsnappy(batch: Buffer, maxBytes: number): Promise<Buffer> {

@@ -3,8 +3,7 @@
 // is internal to kafkajs, so the parts we use are typed here and its version is pinned.
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import kafkajs, { type Broker, type Cluster, type GroupMember, type ITopicConfig, type SASLOptions } from 'kafkajs';
 import type { KafkaConnection } from '../../../collectors/sources/kafka/connection.js';
 import type { Endpoint } from '../../../model/endpoint.js';
@@ -55,7 +54,8 @@ requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[]
 reportBatchEnds();
 
 CompressionCodecs[CompressionTypes.GZIP] = () => ({
-  compress: ({ buffer }: { buffer: Buffer }) => promisify(gzip)(buffer, { level: 1 }),
+  // A request is small enough to block for, and the thread pool would cost more than the work.
+  compress: ({ buffer }: { buffer: Buffer }) => gzipSync(buffer, { level: 1 }),
   decompress: (batch: Buffer) => decompressBatch('gzip', batch),
 });
 for (const [type, codec] of [

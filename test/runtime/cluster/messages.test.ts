@@ -24,6 +24,15 @@ it('cuts a long list into messages that any broker takes, and leaves out only wh
   expect(leftOut).toEqual(['y']);
 });
 
+it('cuts a list at a given length', () => {
+  const values = encodeInChunks([...'abcde'], { bodyOf: (part, from) => ({ part, from }), maxItems: 2 });
+  expect(values.map((value) => JSON.parse(value)).map(({ part, from }) => `${from}${part}`)).toEqual([
+    '0a,b',
+    '2c,d',
+    '4e',
+  ]);
+});
+
 describe('a message that cannot be read', () => {
   it.each([
     ['soup', 'it is not JSON'],

@@ -8,8 +8,18 @@ import { encodeEvents, isPacked } from '../messages/events-message.js';
 import type { Services } from '../services.js';
 import { PartitionRouter } from './partition-router.js';
 
-/** Each message costs a fetch and a report, even one with only a tick. So a backlog is sent in rounds of this size. */
-const MAX_HELD = { entries: 10_000, ms: SECOND_MS };
+/** Each request costs every shard a fetch and a report, even for a tick. So a backlog is sent in rounds of this size. */
+const MAX_ROUND = { entries: 20_000, ms: SECOND_MS };
+
+/** What is encoded and not yet sent. */
+interface Round {
+  messages: ProducerRecord[];
+  batches: EntryBatch[];
+  entries: number;
+  since: number;
+}
+
+const isControl = ({ kind }: JournalEntry): boolean => kind === 'control';
 
 interface ForwarderOptions {
   /** Ends any wait for Kafka. What Kafka has not acknowledged is read again at the next start. */
@@ -18,7 +28,10 @@ interface ForwarderOptions {
   mayPack?(): boolean;
   /** Awaited before the batches are sent. */
   before?(batches: EntryBatch[]): Promise<void>;
-  /** Awaited once Kafka has the batches. Only a `send` with `canDeferCommit` resolves before that. */
+  /**
+   * Awaited once Kafka has the batches. Of their entries, only the control records are left. A `send` resolves after
+   * this, unless its batch can defer its commit.
+   */
   after?(batches: EntryBatch[]): Promise<void>;
 }
 
@@ -31,7 +44,7 @@ export class Forwarder implements Sender {
   private readonly router: PartitionRouter;
   private readonly stream = `sender:${randomUUID()}`;
   private offset = 0;
-  private held: { batches: EntryBatch[]; entries: number; since: number } | undefined;
+  private round: Round | undefined;
 
   constructor(
     private readonly services: Pick<Services, 'broker' | 'topics' | 'log'>,
@@ -39,7 +52,7 @@ export class Forwarder implements Sender {
   ) {
     this.producer = services.broker.producer();
     this.router = new PartitionRouter(services.topics.partitions.length);
-    this.ended = this.queue.receive((batches) => this.take(batches));
+    this.ended = this.queue.receive((batches) => this.forward(batches));
   }
 
   get isBehind(): boolean {
@@ -56,43 +69,39 @@ export class Forwarder implements Sender {
     await this.producer.close();
   }
 
-  private async take(batches: EntryBatch[]): Promise<void> {
-    const held = this.held ?? { batches: [], entries: 0, since: Date.now() };
-    for (const batch of batches) {
-      held.batches.push(batch);
-      held.entries += batch.entries.length || 1;
-    }
-    const hasRoom = held.entries < MAX_HELD.entries && Date.now() - held.since < MAX_HELD.ms;
-    this.held = hasRoom && batches.every(canWait) ? held : undefined;
-    if (!this.held) await this.forward(held.batches);
-  }
-
   private async forward(batches: EntryBatch[]): Promise<void> {
     const { before, after, signal } = this.options;
     await before?.(batches);
-    const messages: ProducerRecord[] = [];
-    for (const run of runsOf(batches)) messages.push(...(await this.messagesOf(run)));
-    if (messages.length > 0) await this.producer.send(messages, signal);
-    await after?.(batches);
+    const round = this.round ?? { messages: [], batches: [], entries: 0, since: Date.now() };
+    for (const batch of batches) {
+      round.messages.push(...(await this.messagesOf(batch)));
+      // Entries that outlive a garbage collection cost more than their encoding does.
+      round.batches.push({ ...batch, entries: batch.entries.filter(isControl) });
+      round.entries += batch.entries.length || 1;
+    }
+    // A control record never waits: once its `send` resolves, other collectors are told that Kafka has it.
+    const canWait = round.batches.every(({ canDeferCommit, entries }) => canDeferCommit && entries.length === 0);
+    const hasRoom = round.entries < MAX_ROUND.entries && Date.now() - round.since < MAX_ROUND.ms;
+    this.round = canWait && hasRoom ? round : undefined;
+    if (this.round) return;
+    if (round.messages.length > 0) await this.producer.send(round.messages, signal);
+    await after?.(round.batches);
   }
 
-  private async messagesOf(batches: EntryBatch[]): Promise<ProducerRecord[]> {
+  private async messagesOf({ entries, isHistorical }: EntryBatch): Promise<ProducerRecord[]> {
     const { topics, log } = this.services;
-    const routed = batches.map(({ entries }) => {
-      for (const entry of entries) this.ensureOrigin(entry);
-      return this.router.route(entries);
-    });
+    for (const entry of entries) this.ensureOrigin(entry);
     const messages: ProducerRecord[] = [];
-    for (const { index: partition } of topics.partitions) {
-      const entries = ([] as JournalEntry[]).concat(...routed.map((shares) => shares[partition] ?? []));
-      if (entries.length === 0) continue;
-      const values = await encodeEvents(entries, {
-        historical: batches[0]?.isHistorical || undefined,
+    for (const [partition, routed] of this.router.route(entries).entries()) {
+      if (routed.length === 0) continue;
+      const values = await encodeEvents(routed, {
+        historical: isHistorical || undefined,
         mayPack: this.options.mayPack?.() ?? false,
         onTooLarge: (entry) => log.error(locationOf(entry), 'a record is too large for Kafka, and was left out'),
       });
-      for (const value of values)
-        messages.push({ topic: topics.events, partition, value, isCompressed: isPacked(value) });
+      messages.push(
+        ...values.map((value) => ({ topic: topics.events, partition, value, isCompressed: isPacked(value) })),
+      );
     }
     return messages;
   }
@@ -102,22 +111,6 @@ export class Forwarder implements Sender {
     if (entry.kind === 'events' || entry.kind === 'control')
       entry.origin ??= { stream: this.stream, offset: this.offset++ };
   }
-}
-
-/** A control record never waits: once its `send` resolves, other collectors are told that Kafka has it. */
-function canWait({ canDeferCommit = false, entries }: EntryBatch): boolean {
-  return canDeferCommit && entries.every(({ kind }) => kind !== 'control');
-}
-
-/** Groups neighbouring batches that can share a message: all historical, or none. */
-function runsOf(batches: EntryBatch[]): EntryBatch[][] {
-  const runs: EntryBatch[][] = [];
-  for (const batch of batches) {
-    const run = runs.at(-1);
-    if (run && !run[0]?.isHistorical === !batch.isHistorical) run.push(batch);
-    else runs.push([batch]);
-  }
-  return runs;
 }
 
 function locationOf(entry: JournalEntry): object {

@@ -12,11 +12,12 @@ import { decodeMessage } from '../messages/envelope.js';
 import { type ReportMessage, type SignalsMessage, signalsMessageSchema } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
 import { CollectorProgressTracker } from '../state/collector-progress.js';
+import { POSITION } from '../state/partition-position.js';
 import { AlertDispatcher, rebuiltMessage } from './alert-dispatcher.js';
 import type { FencedState } from './fenced-state.js';
 import { ShardWatermarks } from './shard-watermarks.js';
 import { SignalGate } from './signal-gate.js';
-import { REBUILT, StageWorker } from './stage-worker.js';
+import { COMMIT_EVERY_MS, REBUILT, StageWorker } from './stage-worker.js';
 
 /** Runs the correlate stage on the signals topic's one partition, so it owns findings, incidents, triage and alerts. */
 export class CorrelateWorker extends StageWorker {
@@ -31,6 +32,9 @@ export class CorrelateWorker extends StageWorker {
   private alerts: Message[] = [];
   /** A person is waiting for a triage decision or a reload to take effect. */
   private isCommitUrgent = false;
+  /** Since the last commit, the stage has only queued signals. */
+  private hasOnlyQueued = true;
+  private positionShownAt = 0;
 
   constructor(services: Services, assignment: Assignment, saved: FencedState) {
     super(services, assignment, saved);
@@ -81,11 +85,14 @@ export class CorrelateWorker extends StageWorker {
   }
 
   override async idle(): Promise<void> {
+    const queued = this.stage.queue.size;
     await this.gate.release();
+    this.hasOnlyQueued &&= this.stage.queue.size === queued && this.journal.entries === this.lastCommit.entries;
     for (const alert of this.stage.takeAlerts()) {
       this.alerts.push(alertMessage(alert, (store) => this.shards.historyUntil(store)));
     }
-    return this.alerts.length > 0 || this.isCommitUrgent ? this.commit() : super.idle();
+    if (this.alerts.length > 0 || this.isCommitUrgent) return this.commit();
+    return this.gate.awaitsBacklog && this.hasOnlyQueued ? this.showPosition() : super.idle();
   }
 
   override async close(): Promise<void> {
@@ -109,7 +116,18 @@ export class CorrelateWorker extends StageWorker {
 
   protected prepareCommit(): StagedChanges[] {
     this.isCommitUrgent = false;
-    return [this.dispatcher.outbox.stage(this.alerts.splice(0))];
+    this.hasOnlyQueued = true;
+    return [this.dispatcher.outbox.stage(this.alerts.splice(0)), { changes: [{ ...POSITION, value: undefined }] }];
+  }
+
+  /**
+   * Stands in for a commit while signals wait for a backlog. Kafka keeps them for the next owner, and the gate bounds
+   * their number. The row is only for those who watch the stage's lag, and the next commit removes it.
+   */
+  private async showPosition(): Promise<void> {
+    if (Date.now() - this.positionShownAt < COMMIT_EVERY_MS) return;
+    await this.store.commit({ daemon: [this.position.row] });
+    this.positionShownAt = Date.now();
   }
 
   private async takeMessage(message: SignalsMessage): Promise<void> {

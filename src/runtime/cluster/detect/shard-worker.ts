@@ -19,6 +19,7 @@ import type { FencedState } from './fenced-state.js';
 import { REBUILT, StageWorker } from './stage-worker.js';
 
 const MAX_STORES = 1000;
+const MAX_EVENTS_PER_REPORT = 256;
 
 /**
  * Runs the shard stage on one partition of the events topic. It sends its signals to Kafka before it commits to Redis.
@@ -155,6 +156,7 @@ export class ShardWorker extends StageWorker {
         ...{ kind: 'report', shard: this.name, epoch: this.position.epoch, offset, from, signalled: part },
         ...(from + part.length === signalled.length && { progress }),
       }),
+      maxItems: MAX_EVENTS_PER_REPORT,
       onTooLarge: ({ store, at }) => services.log.error({ store, at }, "an event's signals are too large for Kafka"),
     });
   }

@@ -28,10 +28,18 @@ export class SignalGate {
 
   constructor(private readonly options: SignalGateOptions) {}
 
+  /** Whether the last `release` held every signal back for a backlog. */
+  get awaitsBacklog(): boolean {
+    return this.backlog !== undefined;
+  }
+
   async release(): Promise<void> {
     const { stage, now } = this.options;
     const waiting = [...stage.queue.waiting()];
-    if (waiting.length === 0) return;
+    if (waiting.length === 0) {
+      this.backlog = undefined;
+      return;
+    }
     const serial = waiting.reduce((first, each) => Math.min(first, each.serial), Number.POSITIVE_INFINITY);
     if (this.oldest?.serial !== serial) this.oldest = { serial, since: now() };
     const isOverdue = now() - this.oldest.since > MAX_WAIT_MS || waiting.length > MAX_WAITING;

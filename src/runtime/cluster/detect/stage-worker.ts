@@ -11,7 +11,7 @@ import { PartitionPosition } from '../state/partition-position.js';
 import { type FencedState, loadFencedState } from './fenced-state.js';
 
 /** No alert waits for a periodic commit. It only bounds the work that the stage's next owner repeats. */
-const COMMIT_EVERY_MS = 2 * SECOND_MS;
+export const COMMIT_EVERY_MS = 2 * SECOND_MS;
 export const REBUILT = 'Redis has lost this state; rebuilt it from the archive, and going on from Kafka';
 
 type WorkerClass = new (services: Services, assignment: Assignment, saved: FencedState) => StageWorker;
@@ -41,7 +41,7 @@ export abstract class StageWorker implements PartitionHandler {
   protected readonly name: string;
   protected readonly position: PartitionPosition;
   protected lastCommit = { at: 0, entries: 0, revision: '' };
-  private readonly store: FencedStateStore;
+  protected readonly store: FencedStateStore;
   private writer: JournalWriter | undefined;
 
   constructor(

@@ -41,19 +41,24 @@ interface ChunkOptions<Item> {
   bodyOf(items: Item[], from: number): object;
   /** Called for an item that alone exceeds Kafka's limit, and is left out. */
   onTooLarge(item: Item): void;
+  /** About as many as fit in a message. A longer list is split without being encoded whole first. */
+  maxItems?: number;
 }
 
 /** Encodes a list as one message, or as several if it is long. The same list is always split in the same places. */
 export function encodeInChunks<Item>(items: Item[], options: ChunkOptions<Item>, from = 0): Buffer[] {
+  const inPartsOf = (size: number): Buffer[] => {
+    const values: Buffer[] = [];
+    for (let at = 0; at < items.length; at += size)
+      values.push(...encodeInChunks(items.slice(at, at + size), options, from + at));
+    return values;
+  };
+  const { maxItems = items.length } = options;
+  if (items.length > maxItems) return inPartsOf(maxItems);
   const value = encodeMessage(options.bodyOf(items, from));
   if (value.length <= (items.length > 1 ? TARGET_MESSAGE_BYTES : MAX_MESSAGE_BYTES)) return [value];
-  if (items.length <= 1) {
-    items.forEach(options.onTooLarge);
-    return [];
-  }
-  const size = Math.ceil(items.length / (1 + Math.ceil(value.length / TARGET_MESSAGE_BYTES)));
-  const values: Buffer[] = [];
-  for (let at = 0; at < items.length; at += size)
-    values.push(...encodeInChunks(items.slice(at, at + size), options, from + at));
-  return values;
+  if (items.length > 1)
+    return inPartsOf(Math.ceil(items.length / (1 + Math.ceil(value.length / TARGET_MESSAGE_BYTES))));
+  items.forEach(options.onTooLarge);
+  return [];
 }

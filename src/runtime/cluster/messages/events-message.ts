@@ -22,7 +22,7 @@ const FORMAT = 2;
 /** Fewer entries than this cost less as JSON. */
 const MIN_IN_COLUMNS = 32;
 /** A smaller block compresses badly, so the journal packs its entries again with their neighbours. */
-const MIN_ARCHIVED = 512;
+const MIN_ARCHIVED = 128;
 
 const headerSchema = eventsMessageSchema.pick({ historical: true });
 

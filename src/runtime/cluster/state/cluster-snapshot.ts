@@ -5,6 +5,7 @@ import type { FeedWarning } from '../../../../model/feed-warning.js';
 import { keyOf } from '../../../../model/state.js';
 import { SECOND_MS } from '../../../../model/time.js';
 import type { OffsetRange } from '../../../adapters/kafka/client.js';
+import type { StateSection } from '../../../adapters/state-store.js';
 import { CORRELATE_JOURNAL } from '../../../archive/formats/journal-names.js';
 import { settingsOf } from '../../../config/config.js';
 import { currentWarnings, joinWarnings } from '../../../engine/control/warnings/current-warnings.js';
@@ -85,8 +86,12 @@ async function readStageLag({ broker, redis, topics }: Services): Promise<StageL
   const offsets = await Promise.all([broker.offsets(topics.events), broker.offsets(topics.signals)]).catch(() => {});
   if (!offsets) return undefined;
   const progressOf = async (stage: string, { earliest, latest }: OffsetRange): Promise<StageLag> => {
-    const { rows } = await redis.reader(stage).table<Pick<PartitionPosition, 'next'>>('engine', POSITION.table);
-    const next = Math.max(earliest, rows.get(POSITION.key)?.next ?? 0);
+    const positionIn = async (section: StateSection): Promise<number | undefined> =>
+      (await redis.reader(stage).table<Pick<PartitionPosition, 'next'>>(section, POSITION.table)).rows.get(POSITION.key)
+        ?.next;
+    // The correlate stage may be ahead of its commit, while it holds signals for a backlog.
+    const ahead = stage === CORRELATE_JOURNAL ? await positionIn('daemon') : undefined;
+    const next = Math.max(earliest, ahead ?? (await positionIn('engine')) ?? 0);
     return { stage, next, lag: Math.max(0, latest - next) };
   };
   const [events, signals] = offsets;

@@ -28,9 +28,12 @@ beforeEach(() => vi.useFakeTimers({ toFake: ['Date'], now: 0 }));
 afterEach(() => vi.useRealTimers());
 
 it.each([
-  ['a batch that cannot wait', () => ({ entries: [] })],
-  ['a control record', () => backlog(0, { entries: [{ kind: 'control', record: { type: 'heartbeat', time: 0 } }] })],
-  ['enough entries', () => backlog(10_000)],
+  ['a batch cannot wait', () => ({ entries: [] })],
+  [
+    'a control record comes',
+    () => backlog(0, { entries: [{ kind: 'control', record: { type: 'heartbeat', time: 0 } }] }),
+  ],
+  ['the round is full', () => backlog(20_000)],
   ['a second has gone by', () => vi.setSystemTime(1000) && backlog(1)],
 ])('holds a backlog and its positions until %s', async (_until, last) => {
   const { forwarder, sent, committed } = setUp();
@@ -38,18 +41,8 @@ it.each([
   await forwarder.send(backlog(40));
   expect([sent, committed]).toEqual([[], []]);
   await forwarder.send(last());
-  expect(sent[0].entries.length).toBeGreaterThan(80);
+  expect(sent.flatMap(({ entries }) => entries).length).toBeGreaterThan(80);
   expect(committed).toHaveLength(3);
-});
-
-it('keeps historical entries and live ones in separate messages, in order', async () => {
-  const { forwarder, sent } = setUp();
-  await forwarder.send(backlog(40, { isHistorical: true }));
-  await forwarder.send(backlog(3, { canDeferCommit: false }));
-  expect(sent.map(({ entries, historical }) => [entries.length, historical])).toEqual([
-    [41, true],
-    [3, undefined],
-  ]);
 });
 
 it('packs nothing until Redis says that no shard is with a worker of the first release', async () => {

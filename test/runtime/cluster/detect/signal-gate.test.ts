@@ -50,15 +50,16 @@ it('lets a live store wait for no other', async () => {
 });
 
 it('holds old signals until every backlog is judged, then merges the stores by time', async () => {
-  const { world, report, taken } = rig();
+  const { world, gate, report, taken } = rig();
   const old = NOW - DAY_MS;
   await report(0, 0, { dav: old }, ['dav', old, 'the return']);
   await report(1, 0, { dav: old });
   world.ends = [0, 1].map((partition) => ({ partition, earliest: 0, latest: 2 }));
   await report(1, 1, { cache: old }, ['cache', old - 5000, 'the board']);
-  expect(taken).toEqual([]);
+  expect([taken, gate.awaitsBacklog]).toEqual([[], true]);
   await report(0, 1, { cache: old });
   expect(taken).toEqual(['the board', 'the return']);
+  expect(gate.awaitsBacklog).toBe(false);
 });
 
 it('goes on without a shard that stays silent', async () => {
