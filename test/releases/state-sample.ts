@@ -62,8 +62,9 @@ export async function factsOf(folder: string, daemon, token: string) {
     silences: (await list('silences', 'list', '--all')).map((each) =>
       pick(each, 'id', 'match', 'author', 'reason', 'until'),
     ),
+    // Time adds the first kind of entry, and each test's own webhook adds the second.
     audit: (await list('audit'))
-      .filter(({ action }) => action !== 'expire')
+      .filter(({ action }) => action !== 'expire' && action !== 'config')
       .map((each) => pick(each, 'id', 'time', 'author', 'action', 'note', 'incident')),
   };
 }
