@@ -1,6 +1,5 @@
 import type { Evidence } from '../../model/finding.js';
 import { MINUTE_MS } from '../../model/time.js';
-import { groupBy, largestGroup } from './counting.js';
 
 const MAX_EVIDENCE = 80;
 /** An actor with more than this share of a window's evidence is a heavy hitter. */
@@ -15,36 +14,29 @@ export interface KeyedEvidence extends Evidence {
   key: number;
 }
 
-/** `fruitless`: the rule never matches in this window. `rush`: its board has alerted already and is in a burst. */
-export type ThrottleReason = 'fruitless' | 'rush';
-
 /** A sliding window over one folder's evidence for one rule. It is stored, so its field names cannot change. */
 export interface EvidenceWindow<Item> {
   /** The evidence, oldest first. */
   witnesses: Item[];
   /** For each item, the signs whose findings already cite it. Left out until one does. */
   citedBy?: string[][];
-  /** How many items have arrived while the window was full, since the rule last matched. */
-  fruitless: number;
   /**
-   * The throttle. Evaluating a rule costs far more than appending an item, so `waiting` items of the heavy hitters in
-   * `crowds` have only been appended. An entry with no actor stands for everyone.
+   * The throttle of a known board in a burst. Each evaluation would only grow its finding, so `waiting` items of the
+   * heavy hitters in `crowds` have just been appended. An entry with no actor stands for everyone.
    */
-  rest?: { reason: ThrottleReason; crowds: { actor?: string }[]; waiting: number; until: number };
+  rest?: { crowds: { actor?: string }[]; waiting: number; until: number };
   /** The window was started by an actor that floods folders. */
   isFlood?: true;
 }
 
-const actorOf = ({ actor }: Evidence): string => actor.id;
-
 export function newEvidenceWindow<Item>(): EvidenceWindow<Item> {
-  return { witnesses: [], citedBy: undefined, fruitless: 0, rest: undefined, isFlood: undefined };
+  return { witnesses: [], citedBy: undefined, rest: undefined, isFlood: undefined };
 }
 
 /** Appends the item for a later evaluation if the window's throttle covers it, and returns whether it did. */
-export function deferIfThrottled(window: EvidenceWindow<Evidence>, item: Evidence, reason: ThrottleReason): boolean {
+export function deferIfThrottled(window: EvidenceWindow<Evidence>, item: Evidence): boolean {
   const { rest: throttle } = window;
-  if (throttle?.reason !== reason || throttle.waiting + 1 >= THROTTLE.items) return false;
+  if (!throttle || throttle.waiting + 1 >= THROTTLE.items) return false;
   const isCovered = throttle.crowds.some(({ actor }) => actor === undefined || actor === item.actor.id);
   if (!isCovered || item.event.time >= throttle.until) return false;
   throttle.waiting++;
@@ -61,51 +53,65 @@ export function addToWindow<Item extends KeyedEvidence>(
   item: Item,
   isLive: (item: Item) => boolean,
 ): void {
-  const all = window.rest?.waiting ? latestPerKey(window.witnesses) : window.witnesses;
-  let kept = all.filter((each) => isLive(each) && each.key !== item.key);
-  window.fruitless = kept.length < MAX_EVIDENCE - 1 ? 0 : window.fruitless + 1;
-  while (kept.length >= MAX_EVIDENCE) {
-    const busiest = largestGroup(kept, actorOf);
-    const candidates = busiest.length > HEAVY_HITTER_SHARE * kept.length ? busiest : kept;
-    const evicted = candidates.slice(0, kept.length + 1 - MAX_EVIDENCE);
-    kept = kept.filter((each) => !evicted.includes(each));
+  const { witnesses, rest } = window;
+  const deferredFrom = witnesses.length - (rest?.waiting ?? 0);
+  const isSeenAgain = ({ key }: Item, at: number): boolean => {
+    for (let later = Math.max(at + 1, deferredFrom); later < witnesses.length; later++)
+      if (witnesses[later]?.key === key) return true;
+    return key === item.key;
+  };
+  keepWhere(window, (each, at) => isLive(each) && !isSeenAgain(each, at));
+  while (witnesses.length >= MAX_EVIDENCE) {
+    const [heaviest] = heavyHittersOf(witnesses);
+    let excess = witnesses.length + 1 - MAX_EVIDENCE;
+    keepWhere(window, ({ actor }) => !(excess > 0 && (heaviest === undefined || actor.id === heaviest) && excess--));
   }
-  const { witnesses, citedBy } = window;
-  let at = 0;
-  window.citedBy =
-    citedBy &&
-    kept.map((each) => {
-      at = witnesses.indexOf(each, at);
-      return citedBy[at] ?? [];
-    });
-  kept.push(item);
-  window.witnesses = kept;
+  witnesses.push(item);
   window.rest = undefined;
 }
 
-/** Throttles a window that has just been evaluated, if the reason applies to it. */
-export function throttleIfDue(window: EvidenceWindow<Evidence>, reason: ThrottleReason, now: number): void {
-  const { witnesses: items, fruitless } = window;
-  const isBurst = (): boolean =>
-    items.length === MAX_EVIDENCE && items.every(({ event }) => Math.abs(now - event.time) <= BURST_MS);
-  if (reason === 'rush' ? !isBurst() : fruitless <= MAX_EVIDENCE) return;
-  const heavy = [...groupBy(items, actorOf)].filter(([, { length }]) => length > HEAVY_HITTER_SHARE * items.length);
-  const crowds = heavy.length > 0 ? heavy.map(([actor]) => ({ actor })) : [{}];
-  window.rest = { reason, crowds, waiting: 0, until: now + THROTTLE.ms };
+/** Throttles the window of a known board, if it has just been evaluated and is in a burst. */
+export function throttleIfBurst(window: EvidenceWindow<Evidence>, now: number): void {
+  const { witnesses } = window;
+  if (witnesses.length < MAX_EVIDENCE || witnesses.some(({ event }) => Math.abs(now - event.time) > BURST_MS)) return;
+  const heavy = heavyHittersOf(witnesses);
+  const crowds = heavy.length > 0 ? heavy.map((actor) => ({ actor })) : [{}];
+  window.rest = { crowds, waiting: 0, until: now + THROTTLE.ms };
 }
 
 /** Records that a sign's finding cites these items, and returns the ones that it did not cite before. */
 export function markCited<Item>(window: EvidenceWindow<Item>, sign: string, items: readonly Item[]): Item[] {
   const citedBy = window.witnesses.map((_, at) => window.citedBy?.[at] ?? []);
-  Object.assign(window, { citedBy, fruitless: 0 });
+  window.citedBy = citedBy;
   return window.witnesses.filter((each, at) => {
     const signs = citedBy[at] as string[];
     return !signs.includes(sign) && items.includes(each) && signs.push(sign);
   });
 }
 
-function latestPerKey<Item extends KeyedEvidence>(items: readonly Item[]): Item[] {
-  const latest = new Map<number, Item>();
-  for (const each of items) latest.set(each.key, each);
-  return items.filter((each) => latest.get(each.key) === each);
+/** Filters a window in place. `isKept` may look at the items after the one that it is given. */
+function keepWhere<Item>(
+  { witnesses, citedBy }: EvidenceWindow<Item>,
+  isKept: (item: Item, at: number) => boolean,
+): void {
+  let kept = 0;
+  for (let at = 0; at < witnesses.length; at++) {
+    const item = witnesses[at] as Item;
+    if (!isKept(item, at)) continue;
+    if (citedBy) citedBy[kept] = citedBy[at] ?? [];
+    witnesses[kept++] = item;
+  }
+  witnesses.length = kept;
+  if (citedBy) citedBy.length = kept;
+}
+
+/** The ids of the heavy hitters, heaviest first, and in the order of their first items among equals. */
+function heavyHittersOf(items: readonly Evidence[]): string[] {
+  const counts = new Map<string, number>();
+  for (const { actor } of items) counts.set(actor.id, (counts.get(actor.id) ?? 0) + 1);
+  const heavy: [id: string, count: number][] = [];
+  counts.forEach((count, id) => {
+    if (count > HEAVY_HITTER_SHARE * items.length) heavy.push([id, count]);
+  });
+  return heavy.sort(([, a], [, b]) => b - a).map(([id]) => id);
 }

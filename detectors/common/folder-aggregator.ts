@@ -1,9 +1,10 @@
 import type { Act } from '../../model/act.js';
 import type { OpenFindings } from '../../model/detector.js';
 import type { Evidence, Sign, Verdict } from '../../model/finding.js';
-import { type Hash, placeHash } from '../../model/hash.js';
+import type { Hash } from '../../model/hash.js';
 import { pairMemo } from '../../model/memo.js';
 import { covers, parentOf, SURFACE_REACH, segmentsOf } from '../../model/path.js';
+import { folderKeyOf } from '../../model/site.js';
 import type { Table, Tables } from '../../model/state.js';
 import {
   addToWindow,
@@ -12,8 +13,7 @@ import {
   type KeyedEvidence,
   markCited,
   newEvidenceWindow,
-  type ThrottleReason,
-  throttleIfDue,
+  throttleIfBurst,
 } from './evidence-window.js';
 import { FolderFloods, folderPriority } from './folder-floods.js';
 
@@ -64,34 +64,29 @@ export class FolderAggregator<Item extends KeyedEvidence> {
 
   /** Stores the item itself, not a copy. A live item with the same key wins, unless `isBetter` says to replace it. */
   add(act: Act, item: Item, windowMs: number, isBetter: (earlier: Item) => boolean = () => false): void {
-    const { store, time } = act.event;
+    const { time } = act.event;
     const tornDownAt = this.findings.teardownsIn(act);
     const oldest = time - windowMs;
     const isLive = ({ event, folder }: Item): boolean => event.time > oldest && event.time > tornDownAt(folder);
-    const earlier = this.windows.get(placeHash(store, item.folder))?.witnesses.findLast(({ key }) => key === item.key);
+    const earlier = this.windows.get(folderKeyOf(act, item.folder))?.witnesses.findLast(({ key }) => key === item.key);
     if (earlier && isLive(earlier) && !isBetter(earlier)) return;
 
     const scopes = enclosingFolders(act.space, item.folder);
-    const reason = this.throttleReason(act, scopes);
+    // Only a known board is ever throttled, so no first alert waits.
+    const isOnBoard = this.findings.boardsIn(act).some((prefix) => scopes.includes(prefix));
     const due: FolderWindow<Item>[] = [];
     for (const scope of scopes) {
-      const window = this.windows.get(placeHash(store, scope)) ?? newEvidenceWindow();
-      if (!(reason && deferIfThrottled(window, item, reason))) {
+      const key = folderKeyOf(act, scope);
+      const window = this.windows.get(key) ?? newEvidenceWindow();
+      if (!(isOnBoard && deferIfThrottled(window, item))) {
         addToWindow(window, item, isLive);
         if (window.witnesses.length === 1) window.isFlood = this.floods.countNewFolder(item);
         due.push({ scope, window });
       }
-      this.windows.set(placeHash(store, scope), window);
+      this.windows.set(key, window);
     }
     if (due.length > 0) this.applyRule(act, item.folder, due);
-    if (reason) for (const { window } of due) throttleIfDue(window, reason, time);
-  }
-
-  /** A folder with only a weak finding may be about to alert, so it is never throttled. */
-  private throttleReason(act: Act, scopes: readonly string[]): ThrottleReason | undefined {
-    const isScope = (prefix: string): boolean => scopes.includes(prefix);
-    if (this.findings.boardsIn(act).some(isScope)) return 'rush';
-    return this.findings.prefixesOf(this.rule.sign, act).some(isScope) ? undefined : 'fruitless';
+    if (isOnBoard) for (const { window } of due) throttleIfBurst(window, time);
   }
 
   private applyRule(act: Act, ownFolder: string, windows: FolderWindow<Item>[]): void {

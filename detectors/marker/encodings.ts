@@ -3,6 +3,8 @@ import { constants, unzipSync } from 'node:zlib';
 const MAX_DECOMPRESSED_BYTES = 64 * 1024;
 const MAX_COMPRESSED_PIECES = 12;
 const COMPRESSION_HEADERS = new Set(['1f8b', '7801', '785e', '789c', '78da']);
+/** Enough for such a header in each encoding. */
+const HEADER_CHARS = 4;
 const DIGEST_HEX_DIGITS = new Set([32, 40, 56, 64, 96, 128]);
 const CONTROL_IN_HEX = /^(?:..)*?(?:0[0-8ef]|1)/;
 const MIN_TEXT_BYTES = 9;
@@ -74,10 +76,12 @@ export function startsCompressed(hex: string): boolean {
   return COMPRESSION_HEADERS.has(hex.slice(0, 4));
 }
 
+const hasCompressionHeader = (bytes: Buffer): boolean => startsCompressed(bytes.toString('hex', 0, 2));
+
 function decompress(encoded: string): string | undefined {
   for (const { pattern, decode } of ENCODINGS) {
     const bytes = pattern.test(encoded) ? decode(encoded) : undefined;
-    if (!bytes || !startsCompressed(bytes.subarray(0, 2).toString('hex'))) continue;
+    if (!bytes || !hasCompressionHeader(bytes)) continue;
     try {
       // A sync flush accepts a truncated stream, which is all we have until the last piece arrives.
       return asText(unzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_DECOMPRESSED_BYTES }));
@@ -90,6 +94,9 @@ function decompress(encoded: string): string | undefined {
 
 /** Decompresses as much text as possible from the first pieces of a gzip or zlib stream. */
 export function decompressPieces(pieces: readonly string[]): string | undefined {
+  // Nearly every series ends here, before its pieces are joined and decoded twelve times.
+  const start = pieces[0]?.slice(0, HEADER_CHARS) ?? '';
+  if (!ENCODINGS.some(({ decode }) => hasCompressionHeader(decode(start)))) return undefined;
   let text: string | undefined;
   for (let count = 1; count <= Math.min(pieces.length, MAX_COMPRESSED_PIECES); count++) {
     text = decompress(pieces.slice(0, count).join('')) ?? text;

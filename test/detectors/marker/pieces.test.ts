@@ -49,3 +49,19 @@ test.each([
   for (let n = 0; n < 20; n++) scenario.act(1, 'write', `/cache/${nameOf(n)}`);
   expect(scenario.run().findings).toEqual([]);
 });
+
+test.each([200, 205, 210])(
+  'a text after %i of other numbered names of its writer alerts at its third piece',
+  (flood) => {
+    const scenario = new Scenario();
+    for (let n = 0; n < flood; n++)
+      scenario.act(
+        1,
+        'write',
+        `/tmp/${n}_${Buffer.from(`https://example.com/img/${n}.png`).toString('base64url')}.webp`,
+      );
+    for (const [n, piece] of TEXT.match(/.{21}/g).slice(0, 3).entries())
+      scenario.act(1, 'mkdir', `/tmp/msg_${n + 1}of9_${Buffer.from(piece).toString('base64url')}/`);
+    expect(scenario.run().alerted).toHaveLength(1);
+  },
+);
