@@ -16,6 +16,7 @@ import { CorrelateStage } from './correlate-stage.js';
 import { type StoreCoverage, withBlindSpots } from './coverage.js';
 import { inventory } from './inventory/inventory.js';
 import { ShardStage } from './shard-stage.js';
+import { joinChanges, type LazyChanges } from './state/lazy-changes.js';
 import type { Evictions } from './state/tables.js';
 import { type SignalFilter, unheardSignals } from './unheard-signals.js';
 
@@ -106,13 +107,12 @@ export class Engine {
 
   /** The rows that changed since the last call. */
   takeChanges(): StateChange[] {
-    return [...this.shard.takeChanges(), ...this.correlate.takeChanges()];
+    return [...this.takeLazyChanges()];
   }
 
-  /** @internal For a caller that saves no changes. */
-  forgetChanges(): void {
-    this.shard.forgetChanges();
-    this.correlate.forgetChanges();
+  /** @internal The same, for a caller that reads them one by one, or only wants their record freed. */
+  takeLazyChanges(): LazyChanges {
+    return joinChanges([this.shard.takeLazyChanges(), this.correlate.takeLazyChanges()]);
   }
 
   /** @internal The correlate stage's part of `takeChanges`. */

@@ -8,7 +8,7 @@ import type { GrantRecord } from '../../model/grant-schema.js';
 import type { ControlEntry, EventsEntry, JournalEntry, TickEntry } from '../../model/journal.js';
 import { type Settings, storeSettings } from '../../model/settings.js';
 import type { ReleaseTime, Signal } from '../../model/signal.js';
-import type { StateChange, StateRow } from '../../model/state.js';
+import type { StateRow } from '../../model/state.js';
 import type { Registration } from '../../model/synthetic.js';
 import { MINUTE_MS } from '../../model/time.js';
 import { ControlState } from './control/control-state.js';
@@ -25,6 +25,7 @@ import { ReorderBuffers } from './shard/ordering/reorder-buffers.js';
 import { SharedActions } from './shard/shared-actions.js';
 import type { FolderStats } from './shard/stats/folder-stats.js';
 import { isSynthetic, type SyntheticEvent, SyntheticRequests } from './shard/synthetic-requests.js';
+import type { LazyChanges } from './state/lazy-changes.js';
 import { StatefulStage } from './state/stage.js';
 
 /** A log that is further out of order than this is late. A format with such a lateness comes in batches. */
@@ -119,14 +120,9 @@ export class ShardStage extends StatefulStage {
     }
   }
 
-  override takeChanges(): StateChange[] {
+  override takeLazyChanges(): LazyChanges {
     this.buffers.save();
-    return super.takeChanges();
-  }
-
-  override forgetChanges(): void {
-    this.buffers.save();
-    super.forgetChanges();
+    return super.takeLazyChanges();
   }
 
   override rows(): Iterable<StateRow> {

@@ -124,6 +124,6 @@ export class Engine {
 
   private take(entry: JournalEntry): void {
     this.engine.take(entry);
-    if (++this.entries % FORGET_EVERY_ENTRIES === 0) this.engine.forgetChanges();
+    if (++this.entries % FORGET_EVERY_ENTRIES === 0) this.engine.takeLazyChanges();
   }
 }

@@ -83,6 +83,6 @@ export class RunAttribution {
       else if (head.entry.kind === 'settings') config.replace(head.entry.settings);
     }
     // Restored tables track their changes, which are never saved here.
-    tables.forgetChanges();
+    tables.takeLazyChanges();
   }
 }

@@ -4,6 +4,7 @@ import type { StateChange } from '../../../model/state.js';
 import { MINUTE_MS } from '../../../model/time.js';
 import type { BlobStore } from '../../adapters/blob-stores/blob-store.js';
 import { BucketError } from '../../adapters/blob-stores/s3.js';
+import type { LazyChanges } from '../../engine/state/lazy-changes.js';
 import type { Log } from '../../util/log.js';
 import { Mutex } from '../../util/mutex.js';
 import { FailureTracker, retryDelayMs } from '../../util/retry.js';
@@ -133,7 +134,7 @@ export class JournalWriter {
    * Ends the interval. The stage must be as at the last commit. A failure of the archive is only logged, and slows
    * replays. `unrecorded` has the changes of tables that `committed` is never given.
    */
-  async snapshot(unrecorded: readonly StateChange[] = []): Promise<void> {
+  async snapshot(unrecorded: LazyChanges = []): Promise<void> {
     const { blobs, journal, log, now, copy } = this.options;
     const { flushed, cursor, unmerged, merged } = this;
     this.interval = { progress: this.progress(), startedAt: now(), bytes: 0 };

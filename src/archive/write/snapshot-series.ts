@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { StateChange, StateRow } from '../../../model/state.js';
 import type { BlobInfo } from '../../adapters/blob-stores/blob-store.js';
+import type { LazyChanges } from '../../engine/state/lazy-changes.js';
 import type { ShardPositions } from '../formats/entries.js';
 import { type SnapshotFile, snapshotName } from '../formats/file-names.js';
 import { encodeSnapshot } from '../formats/snapshot.js';
@@ -52,7 +53,7 @@ export class SnapshotSeries {
    */
   async next(
     { entry, cursor, writtenAt }: { entry: number; cursor: string | undefined; writtenAt: number },
-    unrecorded: readonly StateChange[],
+    unrecorded: LazyChanges,
   ): Promise<EncodedSnapshot> {
     const { current, stage } = this;
     const recorded = [...this.changed.values()].reduce((sum, rows) => sum + rows.size, 0);
@@ -74,7 +75,7 @@ export class SnapshotSeries {
     this.changed.clear();
   }
 
-  private *changes(unrecorded: readonly StateChange[]): Generator<StateChange> {
+  private *changes(unrecorded: LazyChanges): Generator<StateChange> {
     yield* unrecorded;
     for (const [table, rows] of this.changed) for (const [key, value] of rows) yield { table, key, value };
   }

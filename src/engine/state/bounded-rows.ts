@@ -1,9 +1,11 @@
 import { NO_ROW, withRoom } from '../../../model/hash-index.js';
 import type { AgeRule, StateChange, StateRow } from '../../../model/state.js';
 import type { KeyCodec, KeyIndex } from './key-codecs.js';
+import type { LazyChanges } from './lazy-changes.js';
 
 /** A full table drops this share of its rows at once, so that finding them is cheap for each insert. */
 const EVICTED_SHARE = 1 / 8;
+const NO_CHANGES: LazyChanges = [];
 
 /** Keeps what a table's rows hold, by their numbers, in whatever form is quickest. */
 export interface Columns<Value> {
@@ -50,8 +52,8 @@ export class BoundedRows<Value, Key> {
   private serial: number;
   /** Rows with a later serial have changed since the changes were last taken, and are in `changed`. */
   private takenSerial: number;
-  private readonly changed: number[] = [];
-  private readonly deleted = new Set<Key>();
+  private changed: number[] = [];
+  private deleted = new Set<Key>();
   private ageRule: AgeRule<Value, Key> | undefined;
   private markedSerial: number;
   /** A read renews a row with this serial or less, so each is saved again once a day at most. */
@@ -120,20 +122,13 @@ export class BoundedRows<Value, Key> {
     for (const row of this.all()) yield this.savedRowOf(row);
   }
 
-  /** Adds the rows that changed since the last call, each once. */
-  takeChanges(changes: StateChange[]): void {
-    const { name, keys } = this.options;
-    for (const key of this.deleted) {
-      if (this.index.find(key) === NO_ROW) changes.push({ table: name, key: keys.encode(key), value: undefined });
-    }
-    for (const row of this.changed) if (this.serialOf(row) > 0) changes.push(this.savedRowOf(row));
-    this.forgetChanges();
-  }
-
-  forgetChanges(): void {
-    this.changed.length = 0;
-    this.deleted.clear();
-    this.takenSerial = this.serial;
+  /** The rows that changed since the last call, each once. */
+  takeChanges(): LazyChanges {
+    const { changed, deleted } = this;
+    const length = changed.length + deleted.size;
+    if (length === 0) return NO_CHANGES;
+    [this.changed, this.deleted, this.takenSerial] = [[], new Set(), this.serial];
+    return { length, [Symbol.iterator]: () => this.changesOf(changed, deleted) };
   }
 
   setAgeRule(rule: AgeRule<Value, Key> | undefined): void {
@@ -193,6 +188,14 @@ export class BoundedRows<Value, Key> {
     this.serials[row] = -this.serialOf(row);
     this.free.push(row);
     this.size--;
+  }
+
+  private *changesOf(changed: readonly number[], deleted: ReadonlySet<Key>): Generator<StateChange> {
+    const { name, keys } = this.options;
+    for (const key of deleted) {
+      if (this.index.find(key) === NO_ROW) yield { table: name, key: keys.encode(key), value: undefined };
+    }
+    for (const row of changed) if (this.serialOf(row) > 0) yield this.savedRowOf(row);
   }
 
   private savedRowOf(row: number): StateRow {

@@ -1,6 +1,7 @@
 import type { Settings } from '../../../model/settings.js';
 import type { StateChange, StateRow } from '../../../model/state.js';
 import { AgeClock } from './age-clock.js';
+import type { LazyChanges } from './lazy-changes.js';
 import { LiveSettings } from './live-settings.js';
 import { type Evictions, StateTables } from './tables.js';
 
@@ -28,12 +29,12 @@ export abstract class StatefulStage {
 
   /** The rows that changed since the last call. */
   takeChanges(): StateChange[] {
-    return this.tables.takeChanges();
+    return [...this.takeLazyChanges()];
   }
 
-  /** For a caller that saves no changes. It frees their record, and packs no row. */
-  forgetChanges(): void {
-    this.tables.forgetChanges();
+  /** The same, for a caller that reads them one by one, or only wants their record freed. */
+  takeLazyChanges(): LazyChanges {
+    return this.tables.takeLazyChanges();
   }
 
   /** Its whole state. Serialise the rows before it takes more input. */

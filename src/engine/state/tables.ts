@@ -5,6 +5,7 @@ import { BoundedRows, type Columns } from './bounded-rows.js';
 import { BoundedTable } from './bounded-table.js';
 import { DayMarks } from './day-marks.js';
 import { HASH_KEYS, type KeyCodec, TEXT_KEYS } from './key-codecs.js';
+import { joinChanges, type LazyChanges } from './lazy-changes.js';
 
 const DROPPED = 'dropped';
 
@@ -18,7 +19,7 @@ export interface Evictions {
 
 type OpenTable = Pick<
   BoundedRows<unknown, unknown>,
-  'size' | 'rows' | 'takeChanges' | 'forgetChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
+  'size' | 'rows' | 'takeChanges' | 'serialToMark' | 'setMarkedSerial' | 'age'
 >;
 
 /** All the state of one stage. Budgets count rows and never bytes of heap, so a replay evicts the same rows. */
@@ -111,13 +112,11 @@ export class StateTables implements Tables {
   }
 
   takeChanges(): StateChange[] {
-    const changes: StateChange[] = [];
-    for (const table of this.opened.values()) table.takeChanges(changes);
-    return changes;
+    return [...this.takeLazyChanges()];
   }
 
-  forgetChanges(): void {
-    for (const table of this.opened.values()) table.forgetChanges();
+  takeLazyChanges(): LazyChanges {
+    return joinChanges(Array.from(this.opened.values(), (table) => table.takeChanges()));
   }
 
   private openWith<Value, Key>(

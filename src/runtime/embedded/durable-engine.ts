@@ -168,7 +168,7 @@ export class DurableEngine {
     await log.committed();
     await journal.committed(verdicts, false);
     if (!takesSnapshot) return;
-    await journal.snapshot(engine.takeChanges());
+    await journal.snapshot(engine.takeLazyChanges());
     await this.commit([]);
   }
 

@@ -118,7 +118,7 @@ export class ShardReplay {
         for (const event of this.stage.lastRepeats) if (this.awaits(event)) this.waiting--;
       }
     } else if (entry.kind !== 'settings' || !settings || this.next < first) this.takeShared(entry);
-    if (++this.next % ENTRIES_BETWEEN_CLEARINGS === 0) this.stage.forgetChanges();
+    if (++this.next % ENTRIES_BETWEEN_CLEARINGS === 0) this.stage.takeLazyChanges();
   }
 
   /** Whether the replay must go on until this event is judged. */
