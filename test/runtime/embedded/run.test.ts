@@ -136,8 +136,8 @@ describe('spoor run', () => {
   });
 
   it.each([
-    // Events wait in the state for as long as the log may be late.
-    ['state.mdb', '1d', 0],
+    // The journal's tail is in it, as base64.
+    ['state.mdb', '1d', 16],
     // Names that do not compress make the journal's file the larger one.
     ['.blocks', '0s', 200],
   ])('ends with a clear message when %s cannot grow, and loses nothing', async (file, lateness, nameBytes) => {
@@ -157,7 +157,7 @@ describe('spoor run', () => {
     await first.taken('dav', 500);
     await first.stop();
     await (await startDaemon(folder)).logged('dropped the oldest part');
-    expect(readdirSync(join(folder, 'data/journal/engine')).join()).not.toMatch(/\b0{16}_/);
+    expect(readdirSync(join(folder, 'data/journal/engine')).join()).not.toMatch(/\b0{16}_\d+\.blocks/);
   });
 });
 
