@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../../model/errors.js';
@@ -59,9 +60,11 @@ export class DiskBlobStore implements BlobStore {
   /** Creates the folder, and removes the temp files that a killed writer left there. */
   private async prepare(folder: string): Promise<void> {
     if (this.prepared.has(folder)) return;
+    // The parent of a location that exists is not spoor's, and may be unreadable.
+    const changed = existsSync(this.location) ? [this.location] : [this.location, dirname(this.location)];
     // Only the owner may look inside, because the folder holds names and addresses from the logs.
     if (await mkdir(join(this.location, folder), { recursive: true, mode: 0o700 })) {
-      await Promise.all([syncFolder(this.location), syncFolder(dirname(this.location))]);
+      await Promise.all(changed.map((each) => syncFolder(each)));
     }
     const isAbandoned = ({ name, writtenAt }: { name: string; writtenAt: number }): boolean =>
       name.endsWith(TEMP_SUFFIX) && writtenAt < Date.now() - HOUR_MS;
