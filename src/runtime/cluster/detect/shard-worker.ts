@@ -11,7 +11,7 @@ import { ShardStage } from '../../../engine/shard-stage.js';
 import { isBacklogCommitDue, type StagedChanges } from '../../shared/commit/commit.js';
 import { Totals } from '../../shared/commit/totals.js';
 import { encodeInChunks } from '../messages/envelope.js';
-import { decodeEvents, type EventsMessage } from '../messages/events-message.js';
+import { decodeEvents, type EventsMessage, isPacked } from '../messages/events-message.js';
 import type { ReportMessage } from '../messages/message-schemas.js';
 import type { Services } from '../services.js';
 import { type ShardSummary, SUMMARY } from '../state/cluster-snapshot.js';
@@ -71,7 +71,7 @@ export class ShardWorker extends StageWorker {
         isAwaited ||= entry.record.type !== 'claim' && isAudited(entry.record);
       }
       this.position.next = message.offset + 1;
-      if (this.signalled.length > 0 || message === messages.at(-1)) reports.push(...this.reportsOn(message.offset));
+      if (this.signalled.length > 0 || message === messages.at(-1)) reports.push(...this.reportsOn(message));
       await yieldToEventLoop();
     }
     if (audited.length > 0) {
@@ -139,7 +139,7 @@ export class ShardWorker extends StageWorker {
     return true;
   }
 
-  private reportsOn(offset: number): Buffer[] {
+  private reportsOn({ offset, value }: ConsumerRecord): Buffer[] {
     const { signalled, stage, totals, services } = this;
     this.signalled = [];
     const ticks = [...this.ticks];
@@ -156,7 +156,8 @@ export class ShardWorker extends StageWorker {
         ...{ kind: 'report', shard: this.name, epoch: this.position.epoch, offset, from, signalled: part },
         ...(from + part.length === signalled.length && { progress }),
       }),
-      maxItems: MAX_EVENTS_PER_REPORT,
+      // The first release may have reported on a message of format 1, and a repeat is known only if it is cut alike.
+      maxItems: isPacked(value) ? MAX_EVENTS_PER_REPORT : undefined,
       onTooLarge: ({ store, at }) => services.log.error({ store, at }, "an event's signals are too large for Kafka"),
     });
   }
