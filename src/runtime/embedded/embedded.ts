@@ -38,7 +38,7 @@ import { DurableEngine } from './durable-engine.js';
 import { embeddedBackend, storedRecords, storedTable } from './embedded-backend.js';
 import { Processor } from './processor.js';
 
-/** Together with the wait for open requests, this stays under the ten seconds that Docker allows before it kills. */
+/** With the wait for open requests, this leaves the last snapshot three of the ten seconds that Docker allows. */
 const DRAIN_ALERTS_MS = 4 * SECOND_MS;
 const DIGEST_ROW = { table: 'config-digest', key: '' };
 
