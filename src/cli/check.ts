@@ -4,6 +4,7 @@ import { isDeclared, membersOf } from '../../model/fleet.js';
 import { listed } from '../../model/wording.js';
 import { checkDataFolder } from '../adapters/lmdb/data-folder.js';
 import { openArchive } from '../archive/write/archive.js';
+import { checkSnapshotFiles } from '../archive/write/recovery-log.js';
 import { type Config, loadDaemonConfig } from '../config/config.js';
 import { checkCluster } from '../runtime/cluster/preflight.js';
 import { createLog } from '../runtime/shared/log.js';
@@ -41,7 +42,8 @@ function checkFleet({ fleet }: Config): PreflightResult[] {
 
 /** Checks what the daemon opens before it reads a source: the data folder, the certificate and the archive. */
 async function checkStorageAndTls(config: Config): Promise<PreflightResult[]> {
-  const results = [attempt('dataDir', config.dataDir, () => checkDataFolder(config.dataDir))];
+  const { dataDir } = config;
+  const results = [attempt('dataDir', dataDir, () => checkDataFolder(dataDir).then(() => checkSnapshotFiles(dataDir)))];
   if (config.tls) results.push(attempt('tls', 'the certificate matches its key', () => loadTls(config)));
   if (config.archive) {
     const archive = openArchive(config, createLog('error'));

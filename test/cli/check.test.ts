@@ -1,6 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { DiskBlobStore } from '../../src/adapters/blob-stores/disk.js';
+import { openDataFolder } from '../../src/adapters/lmdb/data-folder.js';
+import { snapshotName } from '../../src/archive/formats/file-names.js';
+import { encodeSnapshot } from '../../src/archive/formats/snapshot.js';
 import { artifactory, router } from '../collectors/formats/lines.js';
 import { ordinaryLines } from '../support/board-log.js';
 import { folderWith, spoor } from '../support/cli.js';
@@ -82,6 +86,22 @@ describe('spoor check', () => {
       'failed  output webhook: did not take a health.test message (HTTP 404)',
     ]);
     expect([status, stderr]).toEqual([2, 'spoor: 4 of 5 checks failed.\n']);
+  });
+
+  it("fails if the engine's snapshot is damaged or gone, since the daemon would not start", async () => {
+    const dataDir = folderWith();
+    await (await openDataFolder(dataDir)).close();
+    const verdict = async () =>
+      (await check({ dataDir, stores: { dav: { sources: [{ file: 'dav.log' }] } } })).lines[1];
+    expect(await verdict()).toMatch(/^ok/);
+    mkdirSync(join(dataDir, 'journal/engine'), { recursive: true });
+    expect(await verdict()).toMatch(/^failed .*state-snapshots is damaged: it is missing/);
+    const name = snapshotName({ entry: 0, writtenAt: 1, series: 'abcdef01', step: 0 });
+    const [snapshots, whole] = [new DiskBlobStore(dataDir), await encodeSnapshot({ entry: 0 }, [])];
+    await snapshots.put('state-snapshots', name, whole);
+    expect(await verdict()).toMatch(/^ok/);
+    await snapshots.put('state-snapshots', name, whole.subarray(0, -1));
+    expect(await verdict()).toContain(`state-snapshots is damaged: ${name}`);
   });
 
   it('only warns of a control file that nobody has written yet', async () => {

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
@@ -6,8 +7,7 @@ import { UserError } from '../../../model/errors.js';
 import { toIso } from '../../../model/time.js';
 import manifest from '../../../package.json' with { type: 'json' };
 import { checkDataFolder, DATA_FILES, dataPaths, formatOf } from '../../adapters/lmdb/data-folder.js';
-import { decodeSnapshot } from '../formats/snapshot.js';
-import { damagedSnapshotError, SNAPSHOT_CHAIN } from '../write/recovery-log.js';
+import { damagedSnapshotError, isWholeSnapshot, SNAPSHOT_CHAIN } from '../write/recovery-log.js';
 import { type BackedUpFile, encodeBackup, ROWS_FOLDER } from './backup-file.js';
 import { DataFolderSnapshot } from './data-folder-snapshot.js';
 
@@ -46,14 +46,6 @@ async function* filesOf(folder: string, moment: DataFolderSnapshot): AsyncIterab
     if (needed.has(path) && isWholeSnapshot(content)) needed.delete(path);
     yield [path, content];
   }
-  if (needed.size > 0) throw damagedSnapshotError(folder);
-}
-
-function isWholeSnapshot(bytes: Buffer): boolean {
-  try {
-    decodeSnapshot(bytes);
-    return true;
-  } catch {
-    return false;
-  }
+  const [lacking] = needed;
+  if (lacking) throw damagedSnapshotError(folder, basename(lacking));
 }

@@ -1,11 +1,14 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StateChange, StateRow } from '../../../model/state.js';
 import { DiskBlobStore } from '../../adapters/blob-stores/disk.js';
-import { DATA_FILES, dataPaths } from '../../adapters/lmdb/data-folder.js';
+import { DATA_FILES, dataPaths, formatOf } from '../../adapters/lmdb/data-folder.js';
 import { damagedFileError } from '../../adapters/lmdb/lmdb-state-store.js';
 import { tableOf } from '../../adapters/state-store.js';
 import { type Block, blockEnd, decodeBlocks, encodeBlocks } from '../formats/block.js';
 import { parseListing } from '../formats/file-names.js';
+import { ENGINE_JOURNAL } from '../formats/journal-names.js';
+import { decodeSnapshot } from '../formats/snapshot.js';
 import { JournalReader, type SnapshotState } from '../read/journal-reader.js';
 import type { JournalCopy } from './journal-writer.js';
 import type { EncodedSnapshot } from './snapshot-series.js';
@@ -54,10 +57,8 @@ export class RecoveryLog implements JournalCopy {
 
   /** Undefined if none was ever saved. Throws a UserError if it cannot be loaded whole. */
   async loadSnapshot(): Promise<SnapshotState | undefined> {
-    if (!this.hasSnapshot) return undefined;
-    const reader = await JournalReader.open(this.files, DATA_FILES.snapshots, () => {});
-    const state = await reader.newestState(reader.files.snapshots.filter(({ name }) => name === this.chain.at(-1)));
-    if (!state) throw damagedSnapshotError(this.dataDir);
+    const state = this.hasSnapshot ? await this.loadChain() : undefined;
+    // Even with no snapshot: on a full disk, each start that fails at its first commit leaves one.
     await this.removeOtherSnapshots();
     return state;
   }
@@ -99,6 +100,17 @@ export class RecoveryLog implements JournalCopy {
     this.isChainNew = false;
   }
 
+  private async loadChain(): Promise<SnapshotState> {
+    const reader = await JournalReader.open(this.files, DATA_FILES.snapshots, () => {});
+    const state = await reader.newestState(reader.files.snapshots.filter(({ name }) => name === this.chain.at(-1)));
+    if (state) return state;
+    for (const name of this.chain) {
+      const bytes = await this.files.read(DATA_FILES.snapshots, name);
+      if (!bytes || !isWholeSnapshot(bytes)) throw damagedSnapshotError(this.dataDir, name);
+    }
+    throw damagedSnapshotError(this.dataDir, 'one of its files');
+  }
+
   private async removeOtherSnapshots(): Promise<void> {
     const { snapshots } = parseListing(await this.files.list(DATA_FILES.snapshots));
     const others = snapshots.map(({ name }) => name).filter((name) => !this.chain.includes(name));
@@ -106,6 +118,28 @@ export class RecoveryLog implements JournalCopy {
   }
 }
 
-export function damagedSnapshotError(dataDir: string): Error {
-  return damagedFileError(join(dataDir, DATA_FILES.snapshots), 'a file of the last snapshot is missing or changed');
+/** Throws a UserError for damage that shows without the state store. It is safe beside a running daemon. */
+export async function checkSnapshotFiles(dataDir: string): Promise<void> {
+  const { marker, journal, snapshots } = dataPaths(dataDir);
+  // A daemon writes its own snapshot before it writes to the archive.
+  const mustExist = existsSync(join(journal, ENGINE_JOURNAL)) && (await formatOf(marker)) > 1;
+  if (mustExist && !existsSync(snapshots)) throw damagedFileError(snapshots, 'it is missing');
+  const files = new DiskBlobStore(dataDir);
+  for (const { name } of parseListing(await files.list(DATA_FILES.snapshots)).snapshots) {
+    const bytes = await files.read(DATA_FILES.snapshots, name);
+    if (bytes && !isWholeSnapshot(bytes)) throw damagedSnapshotError(dataDir, name);
+  }
+}
+
+export function isWholeSnapshot(bytes: Buffer): boolean {
+  try {
+    decodeSnapshot(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function damagedSnapshotError(dataDir: string, file: string): Error {
+  return damagedFileError(dataPaths(dataDir).snapshots, `${file} is missing or changed`);
 }

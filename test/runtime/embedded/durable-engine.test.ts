@@ -1,5 +1,5 @@
 import { readdirSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { defaultSettings } from '../../../model/settings.js';
 import { MemoryBlobStore } from '../../../src/adapters/blob-stores/memory.js';
@@ -150,6 +150,23 @@ describe('the embedded engine', () => {
     for (const folder of ['/a/', '/b/', '/c/']) await take(board(scenario, folder));
     damage(disk);
     await expect(disk.start()).rejects.toThrow(/is damaged: .*Nothing was changed/);
+  });
+
+  it('names the file of the snapshot that is damaged', async () => {
+    const [disk, scenario] = [new Disk(), new Scenario()];
+    const { take, finish } = await disk.start();
+    await take(board(scenario, '/a/'));
+    await finish();
+    const [file] = disk.snapshots;
+    truncateSync(file, 30);
+    await expect(disk.start()).rejects.toThrow(`${basename(file)} is missing or changed`);
+  });
+
+  it('does not pile up the snapshots of starts that never got to their first commit', async () => {
+    const disk = new Disk();
+    disk.commitsLeft = 0;
+    for (let starts = 0; starts < 3; starts++) await expect(disk.start()).rejects.toBe(KILLED);
+    expect(disk.snapshots).toHaveLength(1);
   });
 
   it('moves the rows of format 1 to a snapshot in one commit', async () => {
