@@ -9,6 +9,7 @@ import { counted } from '../model/wording.js';
 import { parseListing } from '../src/archive/formats/file-names.js';
 import { ENGINE_JOURNAL } from '../src/archive/formats/journal-names.js';
 import { Archive, openBlobStore } from '../src/archive/write/archive.js';
+import { EMBEDDED_INTERVAL_LIMITS } from '../src/archive/write/journal-writer.js';
 import { loadConfig, settingsOf } from '../src/config/config.js';
 import { Engine } from '../src/engine/engine.js';
 import { Random } from '../src/simulator/random.js';
@@ -60,7 +61,10 @@ function ownCpuSeconds(): number {
 async function build(file: string, count: number, isBurst: boolean): Promise<{ raised: string[][]; summary: string }> {
   const config = loadConfig(file);
   let now = START;
-  const archive = new Archive(openBlobStore(config), pino(process.stderr), { now: () => now });
+  const archive = new Archive(openBlobStore(config), pino(process.stderr), {
+    now: () => now,
+    limits: EMBEDDED_INTERVAL_LIMITS,
+  });
   const engine = new Engine(settingsOf(config), []);
   const journal = await archive.writer(ENGINE_JOURNAL, engine, 0);
   const reader = new LineParser({ source: 'dav.log', store: 'dav' });
@@ -74,9 +78,10 @@ async function build(file: string, count: number, isBurst: boolean): Promise<{ r
     journal.add(entry);
     if (line % LINES_PER_COMMIT > 0 && line < count) continue;
     if (!isBurst) now = START + Math.round((SPAN_MS * line) / count);
-    const [changes, began] = [engine.takeChanges(), ownCpuSeconds()];
+    const began = ownCpuSeconds();
     await journal.flush();
-    await journal.committed(changes);
+    await journal.committed([], false);
+    if (journal.isSnapshotDue) await journal.snapshot(engine.takeLazyChanges());
     archiving += ownCpuSeconds() - began;
     if (line % 1e6 === 0) console.error(`archived ${counted(line, 'event')}`);
   }

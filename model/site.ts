@@ -39,9 +39,5 @@ export function actorKeyOf(act: Keyed<'event' | 'space' | 'actor'>): Hash {
   return act.actorKey ?? hashText(act.actor.id, spaceKeyOf(act));
 }
 
-export function actorHashOf({ actor }: Pick<Act, 'actor'>): number {
-  return idHashOf(actor);
-}
-
 /** `shortHash` of an actor's id. One act asks for it many times. */
 export const idHashOf = lastResult(({ id }: Actor) => shortHash(id));

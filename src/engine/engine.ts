@@ -91,9 +91,9 @@ export class Engine {
     this.passes = undefined;
   }
 
-  /** @internal The filter for `retake`, if other detectors judged the entry first. */
-  unheardSignals(): SignalFilter {
-    return unheardSignals(this.correlate);
+  /** @internal The filter for `retake`, if the detectors with these names judged the entry first. */
+  unheardSignals(earlier: readonly string[]): SignalFilter {
+    return unheardSignals(this.correlate, earlier);
   }
 
   /** Ends the input: every buffered event is judged, without waiting for late events or for a claim. */

@@ -12,10 +12,10 @@ function subjectOf({ sign, store, prefix }: Place & { sign: Sign }): string {
 
 /**
  * For entries that other detectors have judged before: passes the signals that add to what the stage holds at this
- * moment. A verdict is known by its sign, place and time, since other detectors may give its finding another id. Hints
- * and teardowns always pass, as a finding that follows from them is raised only once.
+ * moment. A verdict is known by its sign, place and time, since other detectors may give its finding another id. A hint
+ * would count twice, so only those of a detector that is not among the `earlier` ones pass.
  */
-export function unheardSignals({ verdicts, drills }: CorrelateStage): SignalFilter {
+export function unheardSignals({ verdicts, drills }: CorrelateStage, earlier: readonly string[]): SignalFilter {
   const heard = new Map<string, { lastAt: number; severity: Severity }[]>();
   for (const finding of verdicts.all()) {
     const subject = subjectOf(finding);
@@ -23,6 +23,7 @@ export function unheardSignals({ verdicts, drills }: CorrelateStage): SignalFilt
   }
   return (signal) => {
     if (signal.type === 'drill') return drills.get(signal.id) === undefined;
+    if (signal.type === 'hint') return !earlier.includes(signal.detector);
     if (signal.type !== 'verdict') return true;
     const findings = heard.get(subjectOf(signal)) ?? [];
     return !findings.some(

@@ -70,7 +70,8 @@ async function recover(
   const { rows = [], entry: from = entries } = (await log.loadSnapshot()) ?? {};
   const engine = new Engine(settings, saved.concat(rows.splice(0).filter(isShardRow)), { detectors });
   const verdicts = tableOf<VerdictsMark>(saved, VERDICTS_MARK.table).get(VERDICTS_MARK.key);
-  const unheard = verdicts?.judgedBy === fingerprintOf(detectors) ? undefined : engine.unheardSignals();
+  const { judgedBy = '' } = verdicts ?? {};
+  const unheard = judgedBy === fingerprintOf(detectors) ? undefined : engine.unheardSignals(judgedBy.split(' '));
   const began = cpuMs();
   for (const block of log.tail(saved, from, entries)) {
     const isCorrelated = blockEnd(block) <= (verdicts?.end ?? 0);

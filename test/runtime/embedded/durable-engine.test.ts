@@ -218,6 +218,20 @@ describe('a start with other detectors after a kill', () => {
     expect(disk.alerts.map(({ type }) => type)).toEqual(['incident.opened', 'incident.resolved']);
   });
 
+  it('gives the hints that were committed only to a detector that is new', async () => {
+    const hinting = (name, heard = []) => ({
+      name,
+      blindSpots: () => [],
+      watch: ({ hint }) => hint.bind(undefined, 'seen'),
+      correlate: () => ({ onHint: () => heard.push(name) }),
+    });
+    const [disk, heard] = [new Disk(), []];
+    const { take } = await disk.start({ detectors: [stubDetector, hinting('relay')] });
+    await take(board(new Scenario(), '/a/'));
+    await disk.start({ detectors: [stubDetector, hinting('relay', heard), hinting('resurrection', heard)] });
+    expect(heard).toEqual(Array(3).fill('resurrection'));
+  });
+
   it('keeps a decision on an incident that never alerted', async () => {
     const disk = new Disk();
     const { engine, take } = await disk.start({ detectors: [stubDetector] });
