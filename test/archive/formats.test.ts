@@ -105,7 +105,7 @@ describe('a block', () => {
       { rows: 2 ** 31, columns: {} },
       { rows: 1, columns: { path: { values: [{}] } } },
     ]) {
-      const body = await compress(JSON.stringify({ records: { rows: 1, columns: {} }, events, others: [] }));
+      const body = compress(JSON.stringify({ records: { rows: 1, columns: {} }, events, others: [] }));
       expect(() => unpackEntries({ header, body })).toThrow();
     }
   });

@@ -30,7 +30,7 @@ async function forged(bytes: Buffer, which: number, change) {
   const { header, body } = frames[which % frames.length];
   const split = body.length - (header.loggedBytes ?? 0);
   const next = edited({ header, ...(split > 0 && { json: JSON.parse(decompress(body.subarray(0, split))) }) }, change);
-  const packed = split > 0 ? await compress(JSON.stringify(next.json ?? null)) : Buffer.alloc(0);
+  const packed = split > 0 ? compress(JSON.stringify(next.json ?? null)) : Buffer.alloc(0);
   const frame = { header: next.header ?? null, body: Buffer.concat([packed, body.subarray(split)]) };
   return Buffer.concat(frames.with(which % frames.length, frame).map((each) => encodeFrame(magic, each)));
 }

@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { z } from 'zod';
 import { DETECTORS_VERSION, UNRECORDED_VERSION } from '../../../model/detectors-version.js';
 import { type ArchivedEntry, decodeEntries, encodeEntries } from './entries.js';
-import { compressSync, type Damage, decodeFrames, decompress, encodeFrame } from './frame.js';
+import { compress, type Damage, decodeFrames, decompress, encodeFrame } from './frame.js';
 
 const MAGIC = 'SPJB';
 /** Format 1 never cuts a path out of a line, so each of its blocks is also one of format 2. */
@@ -70,8 +70,8 @@ export function asPacked({ header, body }: Block, entries: readonly ArchivedEntr
 
 function pack(entries: readonly ArchivedEntry[]): Packed {
   const { json, logged } = encodeEntries(entries);
-  const lines = compressSync(logged);
-  const body = Buffer.concat([compressSync(json), lines]);
+  const lines = compress(logged);
+  const body = Buffer.concat([compress(json), lines]);
   return { kind: 'packed', count: entries.length, index: buildIndex(entries), loggedBytes: lines.length, body };
 }
 

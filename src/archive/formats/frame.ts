@@ -5,9 +5,7 @@ import zlib from 'node:zlib';
 const OFFSETS = { checksum: 4, format: 8, headerBytes: 12, bodyBytes: 16, header: 20 } as const;
 
 /** On Node.js 20, Brotli at this level compresses logs better than deflate's fastest level, in half the time. */
-const COMPRESSION = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 256 * 1024 };
-/** Less than this is compressed synchronously, because the thread pool would cost more than the work. */
-const SMALL_CHARS = 64 * 1024;
+const COMPRESSION = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } };
 /** Guards against a decompression bomb, as a file may come from a stranger's bundle. */
 const MAX_DECOMPRESSED_BYTES = 256 * 2 ** 20;
 /** Limits the search for the next intact frame, as each match of the magic costs a checksum. */
@@ -25,12 +23,8 @@ export interface Damage {
 }
 
 /** Blocks the event loop, and takes half the processor time of the thread pool. */
-export function compressSync(text: string): Buffer {
-  return zlib.brotliCompressSync(text, { params: COMPRESSION.params });
-}
-
-export async function compress(text: string): Promise<Buffer> {
-  return text.length < SMALL_CHARS ? compressSync(text) : promisify(zlib.brotliCompress)(text, COMPRESSION);
+export function compress(text: string): Buffer {
+  return zlib.brotliCompressSync(text, COMPRESSION);
 }
 
 function decompressionOptions({ length }: Buffer): zlib.BrotliOptions {
