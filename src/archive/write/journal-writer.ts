@@ -26,8 +26,8 @@ export interface IntervalLimits {
 }
 
 export const INTERVAL_LIMITS: IntervalLimits = { entries: 50_000, bytes: 16 * 2 ** 20, ms: 15 * MINUTE_MS };
-/** The embedded daemon also ends an interval by the time that it took to judge, so it can allow more entries. */
-export const EMBEDDED_INTERVAL_LIMITS: IntervalLimits = { ...INTERVAL_LIMITS, entries: 250_000 };
+/** A longer interval makes a backlog quicker to read, and a replay slower. The daemon also ends one by its CPU time. */
+export const EMBEDDED_INTERVAL_LIMITS: IntervalLimits = { ...INTERVAL_LIMITS, entries: 100_000 };
 
 /** Gets what a writer writes, in order. Unlike the archive, it must not fail to keep a snapshot. */
 export interface JournalCopy {
