@@ -64,38 +64,11 @@ export class EventAct implements Act {
 export type SavedAct = Omit<Act, 'entry'>;
 
 export function savedActOf(act: Act): SavedAct {
-  const {
-    event,
-    actor,
-    space,
-    folder,
-    surface,
-    isSuspect,
-    isSanctioned,
-    left,
-    replaced,
-    via,
-    isRevised,
-    claim,
-    looked,
-  } = act;
+  const { event, actor, space, folder, surface, isSuspect, isSanctioned } = act;
+  const { left, replaced, via, isRevised, claim, looked } = act;
   const handoffs = event.op === 'list' ? NO_HANDOFFS : act.handoffs;
-  return {
-    event,
-    actor,
-    space,
-    folder,
-    surface,
-    isSuspect,
-    isSanctioned,
-    left,
-    replaced,
-    via,
-    isRevised,
-    claim,
-    looked,
-    handoffs,
-  };
+  const effects = { left, replaced, via, isRevised, claim, looked, handoffs };
+  return { event, actor, space, folder, surface, isSuspect, isSanctioned, ...effects };
 }
 
 export function actFrom(saved: SavedAct): Act {
