@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { mkdtempSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { UserError } from '../../model/errors.js';
+import { freePort } from '../free-port.js';
 import { run, type Spoor, startSpoor, type Usage } from './processes.js';
 import { FLEET } from './traffic.js';
 
@@ -96,16 +95,6 @@ export class Deployment {
       `spoor run did not ${what}:\n${this.processes.map(({ log }) => log().slice(-1000)).join('\n')}`,
     );
   }
-}
-
-/** A port that is free, as is the one after it. */
-async function freePort(): Promise<number> {
-  const [first, next] = [createServer(), createServer()];
-  await once(first.listen(0, '127.0.0.1'), 'listening');
-  const { port } = first.address() as AddressInfo;
-  const isFree = await once(next.listen(port + 1, '127.0.0.1'), 'listening').then(Boolean, () => false);
-  await Promise.all([first, next].map((server) => once(server.close(), 'close')));
-  return isFree ? port : freePort();
 }
 
 /** Runs `work` with a Kafka and a Redis of its own, and gives it their part of a config. */
