@@ -32,6 +32,9 @@ export function accountOf(credential: string): string | undefined {
   return schemeOf(credential) === 'Bearer' ? undefined : credential.slice(0, credential.indexOf(':'));
 }
 
+/** Whether an S3 credential has a session token, and so lasts only for a time. */
+export const isTemporary = (credential: string): boolean => credential.split(':').length === 3;
+
 export async function authorize(request: StoreRequest, credential: string, store: StoreAddress): Promise<StoreRequest> {
   if (store.protocol === 's3') return signed(request, credential, store);
   const isToken = schemeOf(credential) === 'Bearer';

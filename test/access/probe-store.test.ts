@@ -142,6 +142,19 @@ describe('a probe of a store', () => {
     expect(names).not.toContain('lock');
   });
 
+  it.each([
+    ['ExpiredToken', 'id:secret:session', 'inconclusive'],
+    ['InvalidAccessKeyId', 'id:secret:session', 'inconclusive'],
+    ['InvalidAccessKeyId', 'id:secret', 'closed'],
+  ])('takes %s for the key %s as %s', async (code, runner, state) => {
+    const { origin } = await serving(({ headers }, response) => {
+      response.writeHead(403).end(`<Error><Code>${headers.authorization ? code : 'AllAccessDisabled'}</Code></Error>`);
+    });
+    const { ways } = await probed({ url: origin, protocol: 's3', places: ['/lab/'], credentials: { runner } });
+    const statesOf = (name) => [...new Set(ways.filter((way) => way.credential === name).map((way) => way.state))];
+    expect([statesOf(null), statesOf('runner')]).toEqual([['closed'], [state]]);
+  });
+
   it('names the places that it cannot reach', () => {
     const access = accessSchema.parse({ url: 'https://cache.s3.amazonaws.com/', places: ['/', '/other/', '/cache/a'] });
     const { writes, gaps } = planStoreProbe({ store: 'lab', access });

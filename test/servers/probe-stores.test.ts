@@ -147,7 +147,7 @@ describe('spoor probe', () => {
     expect((await daemon.get('/findings')).items).toEqual([]);
   });
 
-  it('works without a daemon, says so, and sends nothing in a dry run', async () => {
+  it('works without a daemon, sends nothing in a dry run, and exits with 2 where it could not look', async () => {
     const dav = await nginxWithFolders();
     const cwd = folderWith();
     configure(cwd, { stores: { dav: { access: { url: dav.url, places: ['/board/'], rate: 1000 } } } });
@@ -157,6 +157,11 @@ describe('spoor probe', () => {
     const closed = await spoor(['probe', '-c', 'spoor.yaml', 'dav'], { cwd });
     expect(closed).toMatchObject({ status: 0, stderr: expect.stringContaining('nothing was recorded for dav') });
     expect(closed.stdout).toContain('dav: every way that was tried is closed, at 1 place');
+
+    const access = { url: dav.url, places: ['/board/'], discover: { listing: ['/mistyped/'] }, rate: 1000 };
+    configure(cwd, { stores: { dav: { access } } });
+    const unlisted = await spoor(['probe', '-c', 'spoor.yaml'], { cwd });
+    expect(unlisted).toMatchObject({ status: 2, stdout: expect.stringContaining('/mistyped/ could not be listed') });
 
     const url = `http://127.0.0.1:${await freePort()}/`;
     configure(cwd, { stores: { dav: { access: { url, places: ['/board/'] } } } });

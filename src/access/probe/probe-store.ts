@@ -130,7 +130,7 @@ function targetsAt(
   const clients: ProbeClient[] = [{ name: null }, ...named];
   return clients.map((client) => {
     const others = clients.filter((other) => other !== client);
-    const target = { ...place, protocol, credential: client.credential, owner, others, timeoutMs: timeout };
-    return { name: client.name, target };
+    const { name, credential } = client;
+    return { name, target: { ...place, protocol, credential, isStandIn: true, owner, others, timeoutMs: timeout } };
   });
 }

@@ -121,7 +121,7 @@ class Probe {
 
   async run(): Promise<Pick<ProbeResult, 'ways' | 'leftBehind'>> {
     const { protocol, signal } = this;
-    const { credential, owner } = this.target;
+    const { credential, isStandIn, owner } = this.target;
     const { folderRequest, seed, creations, alterations } = protocol;
     this.folderResponse = await this.send(folderRequest, credential);
     if (seed && owner !== undefined) await this.attempt(seed, owner);
@@ -132,7 +132,7 @@ class Probe {
     for (const way of alterations(sourceOf(source?.way ?? seed))) await this.attempt(way, credential);
 
     const stopReason = typeof signal?.reason === 'string' ? signal.reason : 'interrupted';
-    const circumstances = { protocol, credential, folderResponse: this.folderResponse, source, stopReason };
+    const circumstances = { protocol, credential, isStandIn, folderResponse: this.folderResponse, source, stopReason };
     const ways = this.attempts.filter(({ way }) => way !== seed).map((attempt) => judge(attempt, circumstances));
     return { ways, leftBehind: await this.cleanUp() };
   }

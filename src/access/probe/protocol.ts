@@ -60,6 +60,8 @@ export interface ProbeProtocol {
   otherPaths?: { path: string; isChanged?: true }[];
   /** Whether the response says that this client may not do this, as opposed to any other failure. */
   isRefusal(response: StoreResponse, credential: string | undefined): boolean;
+  /** Whether a refusal says only that a temporary credential has run out. */
+  hasExpired?(refusal: StoreResponse, credential: string): boolean;
   /** Whether a refusal on a source that does not exist proves that the way is refused on an existing one too. */
   refusesOutright(way: Way, refusal: StoreResponse, folderResponse: StoreResponse): boolean;
   /** Why a response that is no refusal settles nothing, if only this protocol can tell. */

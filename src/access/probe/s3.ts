@@ -2,13 +2,15 @@ import { createHash } from 'node:crypto';
 import { percentDecoded } from '../../../collectors/formats/common/text.js';
 import { UserError } from '../../../model/errors.js';
 import type { Op } from '../../../model/event.js';
-import { awsHostOf } from '../credentials.js';
+import { awsHostOf, isTemporary } from '../credentials.js';
 import { encodeStrictly, isSuccess, type StoreRequest, type StoreResponse } from '../http.js';
 import { type Canaries, canaryContent } from './canary.js';
 import type { CanaryLookup, FolderListing, Place, ProbeProtocol, Way } from './protocol.js';
 
+/** For an expired key, MinIO gives the first of these and Amazon the second. */
+const DEAD_KEY = ['InvalidAccessKeyId', 'ExpiredToken'];
 /** Refusals that do not depend on the request. A wrong signature or clock also gets a 403, but proves nothing. */
-const OUTRIGHT = ['InvalidAccessKeyId', 'ExpiredToken', 'AllAccessDisabled', 'MethodNotAllowed', 'NotImplemented'];
+const OUTRIGHT = [...DEAD_KEY, 'AllAccessDisabled', 'MethodNotAllowed', 'NotImplemented'];
 
 const element = (name: string, { text }: StoreResponse): string | undefined =>
   new RegExp(`<${name}>([^<]{1,1024})</${name}>`).exec(text)?.[1];
@@ -81,6 +83,7 @@ export function s3(place: Place, canaries: Canaries): ProbeProtocol {
       // With no code, the answer is from a proxy in front of the store.
       return code ? code === 'AccessDenied' || OUTRIGHT.includes(code) : [403, 405].includes(response.status);
     },
+    hasExpired: (refusal, credential) => isTemporary(credential) && DEAD_KEY.includes(codeOf(refusal) ?? ''),
     // S3 can answer "access denied" for a missing key if the client may not list. That doubt does not apply to a copy:
     // it needs the right to put, and a client with that right has already made a source.
     refusesOutright: ({ op }, refusal, folderResponse) =>

@@ -27,6 +27,8 @@ export interface ProbeTarget extends Place {
   region?: string;
   /** The client whose abilities are in question. Left out, it is anonymous. */
   credential?: string;
+  /** The credential stands for all that runs are given, so its own expiry closes nothing. */
+  isStandIn?: boolean;
   /** The credential of the store's owner. It creates a canary to work on, and cleans up. */
   owner?: string;
   /** The clients that look for what this one leaves. */

@@ -4,10 +4,11 @@ import type { WayRecord } from '../../../model/way.js';
 import { isSuccess, noResponse, type StoreResponse } from '../http.js';
 import { ANONYMOUS } from './config.js';
 import type { CanaryLookup, ProbeProtocol, Way } from './protocol.js';
-import type { ProbeClient } from './target.js';
+import type { ProbeClient, ProbeTarget } from './target.js';
 
 export const NOT_SENT = noResponse('not sent');
 const MAX_DETAIL_CHARS = 1000;
+const EXPIRED = 'this temporary credential has run out, but those of runs may still work; renew it';
 const NEEDS_SOURCE = "there was no canary to try it on; an owner's credential can lay one";
 
 export interface WayResult extends Pick<WayRecord, 'foundBy' | 'foundWith' | 'listable' | 'detail'> {
@@ -34,9 +35,8 @@ export interface Attempt {
 }
 
 /** What, besides an attempt itself, bears on its verdict. */
-export interface Circumstances {
+export interface Circumstances extends Pick<ProbeTarget, 'credential' | 'isStandIn'> {
   protocol: ProbeProtocol;
-  credential: string | undefined;
   folderResponse: StoreResponse;
   /** The attempt that made the canary for the ways that need one. */
   source?: Attempt;
@@ -51,7 +51,7 @@ export function describeResponse(protocol: ProbeProtocol, response: StoreRespons
 }
 
 export function judge({ way, response, sightings }: Attempt, circumstances: Circumstances): WayResult {
-  const { protocol, credential, folderResponse, source, stopReason } = circumstances;
+  const { protocol, credential, isStandIn, folderResponse, source, stopReason } = circumstances;
   const foundBy = [...new Set(sightings.map(({ lookup }) => lookup.name))];
   const foundWith = sightings.flatMap(({ other }) => (other ? [other.name] : []));
   // A property has no name of its own, so it is as easy to find as the entry that bears it.
@@ -84,6 +84,9 @@ export function judge({ way, response, sightings }: Attempt, circumstances: Circ
   }
   const lacksSource = Boolean(way.needsSource) && !source;
   const described = describeResponse(protocol, response);
+  if (isStandIn && credential && protocol.hasExpired?.(response, credential)) {
+    return result('inconclusive', `${described}: ${EXPIRED}`);
+  }
   if (protocol.isRefusal(response, credential)) {
     return lacksSource && !protocol.refusesOutright(way, response, folderResponse)
       ? result('inconclusive', `${described}, but ${NEEDS_SOURCE}`)

@@ -57,7 +57,7 @@ export async function probeCommand(name: string | undefined, flags: ProbeCommand
       const result = await notedProbe(config, daemon, { ...each, inventory: await inventoryOf(each), signal });
       print(flags, result.ways, (page) => describeStoreProbe(page, store, result));
       if (flags.json) warnOfDoubts(store, result);
-      isBlind ||= signal.aborted || settledNothing(result);
+      isBlind ||= signal.aborted || result.failure !== undefined || settledNothing(result);
       results.push(result);
     }
   });
