@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { DiskBlobStore } from '../../src/adapters/blob-stores/disk.js';
@@ -8,7 +8,7 @@ import { encodeSnapshot } from '../../src/archive/formats/snapshot.js';
 import { artifactory, router } from '../collectors/formats/lines.js';
 import { ordinaryLines } from '../support/board-log.js';
 import { folderWith, spoor } from '../support/cli.js';
-import { configure } from '../support/daemon.js';
+import { configure, startDaemon, until } from '../support/daemon.js';
 import { startReceiver } from '../support/receiver.js';
 
 const FILES = {
@@ -102,6 +102,21 @@ describe('spoor check', () => {
     expect(await verdict()).toMatch(/^ok/);
     await snapshots.put('state-snapshots', name, whole.subarray(0, -1));
     expect(await verdict()).toContain(`state-snapshots is damaged: ${name}`);
+  });
+
+  it('names the one snapshot file that was deleted, and passes beside a daemon that has them all', async () => {
+    const cwd = folderWith(FILES);
+    configure(cwd, { dataDir: 'data', stores: { dav: { sources: [{ file: 'dav.log' }] } } });
+    const checked = () => spoor(['check', '-c', 'spoor.yaml'], { cwd });
+    const daemon = await startDaemon(cwd);
+    await until(async () => (await daemon.get('/status')).stores.dav.events === 5);
+    expect((await checked()).stdout).toMatch(/^ok +dataDir/m);
+    await daemon.stop();
+
+    const folder = join(cwd, 'data/state-snapshots');
+    const last = readdirSync(folder).sort().at(-1);
+    rmSync(join(folder, last));
+    expect(await checked()).toMatchObject({ status: 2, stdout: expect.stringContaining(`${last} is missing`) });
   });
 
   it('only warns of a control file that nobody has written yet', async () => {

@@ -6,9 +6,14 @@ import { cannotWrite } from '../../util/durable-file.js';
 import type { Commit, StateSection, StateStore } from '../state-store.js';
 import { decodeRow, encodeRow, encodeRowKey, openRows, type RowDatabase, sectionRange } from './lmdb-rows.js';
 
-const READ_EVERY_ROW = `
-  const [, lmdb, path] = process.argv;
+const OPEN_ROWS = `
+  const [, lmdb, path, key] = process.argv;
   const rows = require(lmdb).open({ path, noSubdir: true, readOnly: true, encoding: 'binary', keyEncoding: 'binary' });
+`;
+const PRINT_ONE_ROW = `${OPEN_ROWS}
+  process.stdout.write(rows.get(Buffer.from(key, 'hex'))?.toString('hex') ?? '');
+`;
+const READ_EVERY_ROW = `${OPEN_ROWS}
   let count = 0;
   for (const row of rows.getRange()) count++;
   process.exitCode = count === rows.getStats().entryCount ? 0 : 1;
@@ -21,12 +26,23 @@ export function damagedFileError(file: string, how: string): UserError {
   );
 }
 
-/** Reads the file in a child process first: LMDB maps it into memory, so a damaged file crashes its reader. */
-export function assertReadable(file: string): Promise<void> {
+export async function assertReadable(file: string): Promise<void> {
+  await readInChild(READ_EVERY_ROW, file);
+}
+
+/** The value of one small row, if there is one. It is safe beside a running daemon. */
+export async function peekRow(file: string, section: StateSection, row: Omit<StateRow, 'value'>): Promise<unknown> {
+  const key = encodeRowKey(section, row.table, row.key);
+  const printed = await readInChild(PRINT_ONE_ROW, file, key.toString('hex'));
+  return printed ? decodeCheckedRow(file, { key, value: Buffer.from(printed, 'hex') }).value : undefined;
+}
+
+/** LMDB maps the file into memory, so a damaged one crashes its reader. */
+function readInChild(script: string, file: string, key = ''): Promise<string> {
   const lmdb = createRequire(import.meta.url).resolve('lmdb');
   return new Promise((resolve, reject) => {
-    execFile(process.execPath, ['--input-type=commonjs', '--eval', READ_EVERY_ROW, lmdb, file], (error) => {
-      if (!error) resolve();
+    execFile(process.execPath, ['--input-type=commonjs', '--eval', script, lmdb, file, key], (error, stdout) => {
+      if (!error) resolve(stdout);
       // A signal to our process group, or a child that could not start, says nothing about the file.
       else if (typeof error.code === 'string' || /^SIG(INT|TERM|HUP|KILL)$/.test(`${error.signal}`)) {
         reject(new UserError(`the check of ${file} was interrupted (${error.signal ?? error.code}); start again`));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { StateChange, StateRow } from '../../../model/state.js';
 import { DiskBlobStore } from '../../adapters/blob-stores/disk.js';
 import { DATA_FILES, dataPaths, formatOf } from '../../adapters/lmdb/data-folder.js';
-import { damagedFileError } from '../../adapters/lmdb/lmdb-state-store.js';
+import { damagedFileError, peekRow } from '../../adapters/lmdb/lmdb-state-store.js';
 import { tableOf } from '../../adapters/state-store.js';
 import { type Block, blockEnd, decodeBlocks, encodeBlocks } from '../formats/block.js';
 import { parseListing } from '../formats/file-names.js';
@@ -118,17 +118,28 @@ export class RecoveryLog implements JournalCopy {
   }
 }
 
-/** Throws a UserError for damage that shows without the state store. It is safe beside a running daemon. */
+/** Throws a UserError if a snapshot's file is missing or damaged. It is safe beside a running daemon. */
 export async function checkSnapshotFiles(dataDir: string): Promise<void> {
   const { marker, journal, snapshots } = dataPaths(dataDir);
   // A daemon writes its own snapshot before it writes to the archive.
   const mustExist = existsSync(join(journal, ENGINE_JOURNAL)) && (await formatOf(marker)) > 1;
   if (mustExist && !existsSync(snapshots)) throw damagedFileError(snapshots, 'it is missing');
   const files = new DiskBlobStore(dataDir);
-  for (const { name } of parseListing(await files.list(DATA_FILES.snapshots)).snapshots) {
+  const chain = await savedChain(dataDir);
+  const names = parseListing(await files.list(DATA_FILES.snapshots)).snapshots.map(({ name }) => name);
+  const missing = chain.find((name) => !names.includes(name));
+  // A running daemon may have moved on to a new series meanwhile.
+  if (missing && (await savedChain(dataDir)).includes(missing)) throw damagedSnapshotError(dataDir, missing);
+  for (const name of names) {
     const bytes = await files.read(DATA_FILES.snapshots, name);
     if (bytes && !isWholeSnapshot(bytes)) throw damagedSnapshotError(dataDir, name);
   }
+}
+
+async function savedChain(dataDir: string): Promise<string[]> {
+  const { marker, state } = dataPaths(dataDir);
+  const chain = existsSync(marker) ? await peekRow(state, 'engine', SNAPSHOT_CHAIN) : undefined;
+  return (chain as string[] | undefined) ?? [];
 }
 
 export function isWholeSnapshot(bytes: Buffer): boolean {
