@@ -170,6 +170,28 @@ describe('a drill', { timeout: 300_000 }, () => {
     await eventually(() => receiver.of('health.drill').length > 0);
     expect((await member.get('/stores/dav')).drill.lastPassedAt).toEqual(expect.any(String));
   });
+
+  it('is run on its schedule by one of two servers, and its health alert ends once it passes', async () => {
+    const nginx = await davServer('');
+    const receiver = await startReceiver();
+    const cwd = folderWith();
+    const access = { url: nginx.origin, protocol: 'webdav', drill: '/drill/', schedule: { drill: '*/2 * * * * *' } };
+    const dav = { sources: [{ file: nginx.accessLog }], lateness: '0s', access };
+    configure(cwd, { ...config(), stores: { dav }, outputs: [{ webhook: receiver.url }] });
+    const members = [launch(cwd), launch(cwd, '--role', 'serve')];
+    for (const member of members) await eventually(member.isReady);
+    const drills = () => new Set(readFileSync(nginx.accessLog, 'utf8').match(/spoor-drill-\w+/g)).size;
+    const turn = () => Math.floor(Date.now() / 2000);
+    const [first, before] = [turn(), drills()];
+    await eventually(() => drills() >= before + 3 && receiver.of('health.drill').length > 0);
+    expect(drills() - before).toBeLessThanOrEqual(turn() - first + 2);
+
+    await nginx.change('dav_methods PUT DELETE MKCOL; dav_ext_methods PROPFIND;');
+    await eventually(() => receiver.of('health.recovered').some(({ body }) => body.data.problem === 'drill'));
+    expect(receiver.of('health.drill')).toHaveLength(1);
+    expect((await members[1].get('/stores/dav')).drill.lastPassedAt).toEqual(expect.any(String));
+    expect((await members[1].get('/incidents')).items).toEqual([]);
+  });
 });
 
 describe('the content of an incident', () => {
