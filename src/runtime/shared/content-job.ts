@@ -2,7 +2,7 @@ import type { ContentEntry, ContentList } from '../../../model/content.js';
 import { isFetched } from '../../../model/content-state.js';
 import { messageOf } from '../../../model/errors.js';
 import type { IncidentRecord } from '../../../model/records.js';
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../model/time.js';
+import { MINUTE_MS, SECOND_MS } from '../../../model/time.js';
 import { counted } from '../../../model/wording.js';
 import type { AccessLookup } from '../../access/fetch/plan.js';
 import { findIncident } from '../../investigate/api/run-query.js';
@@ -12,7 +12,7 @@ import type { RecordTable } from '../../server/api/backend.js';
 import { groupBy } from '../../util/group-by.js';
 import { Mutex } from '../../util/mutex.js';
 import { pause } from '../../util/timeout.js';
-import { type PassRow, passTable } from './content-passes.js';
+import { isPassDue, type PassRow, passTable } from './content-passes.js';
 import type { Job, JobContext } from './scheduler.js';
 
 const POLL_MS = 250;
@@ -22,19 +22,8 @@ const MAX_AT_ONCE = 8;
 /** A replay is followed by a pause this many times as long, so that a growing incident never hogs a query process. */
 const PAUSE_FACTOR = 4;
 const RETRY_MS = 10 * SECOND_MS;
-/** Not every new entry changes an incident, so one that changed within the hour is looked at every minute. */
-const RECHECK = { everyMs: MINUTE_MS, forMs: HOUR_MS };
-/** After that, one with entries that were missed is looked at hourly, since an export may have fetched them. */
-const RECHECK_MISSED_MS = HOUR_MS;
 
 const versionOf = ({ lastAt, findings }: IncidentRecord): string => `${lastAt} ${findings.length}`;
-
-function isDue(incident: IncidentRecord, row: PassRow | undefined, now: number): boolean {
-  if (!row) return true;
-  if (row.version !== versionOf(incident)) return now >= row.notBefore;
-  if (row.missed?.length && now >= row.notBefore + RECHECK_MISSED_MS) return true;
-  return now >= row.notBefore + RECHECK.everyMs && now < row.changedAt + RECHECK.forMs;
-}
 
 function missedOf(entries: readonly ContentEntry[]): NonNullable<PassRow['missed']> {
   const missed = entries.filter(({ state }) => state === 'failed' || state === 'refused');
@@ -90,8 +79,8 @@ class ContentKeeper {
 
   private startIfDue(incident: IncidentRecord): void {
     const { id } = incident;
-    if (this.passes.has(id) || this.passes.size >= MAX_AT_ONCE || !isDue(incident, this.rows.get(id), Date.now()))
-      return;
+    if (this.passes.has(id) || this.passes.size >= MAX_AT_ONCE) return;
+    if (!isPassDue(this.rows.get(id), versionOf(incident), Date.now())) return;
     const pass = this.pass(incident).catch((error: unknown) => this.noteFailure(incident, messageOf(error)));
     this.passes.set(
       id,
@@ -135,7 +124,7 @@ class ContentKeeper {
     const counts = { incident: id, fetched: entries.filter(isFetched).length, missed };
     if (hasChanged && missed.length > 0)
       log.warn(counts, 'some entries could not be fetched; "spoor content" says why');
-    else if (!last) log.info(counts, 'kept the content of an incident');
+    else if (!last?.version) log.info(counts, 'kept the content of an incident');
     const row = {
       id,
       version,

@@ -31,15 +31,19 @@ async function jobFor(keys: object, status = 200) {
     queries: { run: async (_, { found }) => ({ entries: citedEntries(found), gaps: [] }) },
   };
   const intents = { hold: () => Promise.reject(new Error('the disk is full')) };
-  const [job] = jobsOf({ config, backend, intents, log: pino({ enabled: false }) });
-  return { job, backend, config, requests };
+  const logged = [];
+  const log = pino({}, { write: (line) => logged.push(JSON.parse(line).msg) });
+  const [job] = jobsOf({ config, backend, intents, log });
+  return { job, backend, config, requests, logged };
 }
 
 describe('the automatic fetch of content', () => {
   async function checksAfterPass({ job, backend, config }) {
     const stopping = new AbortController();
+    const saved = async () => JSON.stringify(await passTable(backend).load());
+    const before = await saved();
     const running = job.run(stopping.signal);
-    await vi.waitFor(async () => expect(await passTable(backend).load()).toHaveLength(1), { timeout: 10_000 });
+    await vi.waitUntil(async () => (await saved()) !== before, { timeout: 10_000 });
     stopping.abort();
     await running;
     const rows = await passTable(backend).load();
@@ -62,6 +66,16 @@ describe('the automatic fetch of content', () => {
     const daemon = await jobFor({ content: { onAlert: true } });
     daemon.backend.content.add = () => Promise.reject(new Error('the disk is full'));
     expect(await checksAfterPass(daemon)).toMatchObject([{ isBad: true, summary: expect.stringContaining('is full') }]);
+  });
+
+  it('says that the content was kept when a later try works', async () => {
+    const daemon = await jobFor({ content: { onAlert: true } });
+    vi.spyOn(daemon.backend.queries, 'run').mockRejectedValueOnce(new Error('the archive is empty'));
+    await checksAfterPass(daemon);
+    const [failed] = await passTable(daemon.backend).load();
+    await passTable(daemon.backend).put({ ...failed, notBefore: 0 });
+    expect(await checksAfterPass(daemon)).toMatchObject([{ isBad: false }]);
+    expect(daemon.logged).toEqual(['could not keep content; will try again', 'kept the content of an incident']);
   });
 });
 

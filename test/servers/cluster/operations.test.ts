@@ -49,6 +49,16 @@ const taken = (server: Member, least: number) =>
     return events >= least && events;
   });
 
+const EVERY_TURN = '*/2 * * * * *';
+
+/** Two servers that each ran a job would get to six in three turns. On a busy machine one may come a turn late. */
+async function expectOneATurn(count: () => number) {
+  const turn = () => Math.floor(Date.now() / 2000);
+  const [first, before] = [turn(), count()];
+  await eventually(() => count() >= before + 6);
+  expect(count() - before).toBeLessThanOrEqual(turn() - first + 2);
+}
+
 describe('a process for each role', { timeout: 300_000 }, () =>
   runtimeSuite({ config, processes: ['collect', 'detect', 'serve'].map((role) => ['--role', role]) }),
 );
@@ -136,15 +146,12 @@ describe('a scheduled probe', { timeout: 300_000 }, () => {
     const nginx = await davServer('dav_methods PUT DELETE; dav_ext_methods PROPFIND;');
     const receiver = await startReceiver();
     const cwd = folderWith();
-    const access = { url: nginx.origin, places: ['/board/'], rate: 1000, schedule: { probe: '*/2 * * * * *' } };
+    const access = { url: nginx.origin, places: ['/board/'], rate: 1000, schedule: { probe: EVERY_TURN } };
     configure(cwd, { ...config(), stores: { dav: { access } }, outputs: [{ webhook: receiver.url }] });
     const members = [launch(cwd, '--role', 'detect,serve'), launch(cwd, '--role', 'serve')];
     for (const member of members) await eventually(member.isReady);
-    const probes = () => readFileSync(nginx.accessLog, 'utf8').match(/"PUT /g)?.length ?? 0;
-    const turn = () => Math.floor(Date.now() / 2000);
-    const [first, before] = [turn(), probes()];
-    await eventually(() => probes() >= before + 3 && receiver.of('health.open').length > 0);
-    expect(probes() - before).toBeLessThanOrEqual(turn() - first + 1);
+    await expectOneATurn(() => readFileSync(nginx.accessLog, 'utf8').match(/"PUT /g)?.length ?? 0);
+    await eventually(() => receiver.of('health.open').length > 0);
     expect(receiver.of('health.open')).toHaveLength(1);
     expect((await members[1].get('/surfaces')).items).toMatchObject([{ prefix: '/board/', probe: { state: 'open' } }]);
   });
@@ -175,16 +182,13 @@ describe('a drill', { timeout: 300_000 }, () => {
     const nginx = await davServer('');
     const receiver = await startReceiver();
     const cwd = folderWith();
-    const access = { url: nginx.origin, protocol: 'webdav', drill: '/drill/', schedule: { drill: '*/2 * * * * *' } };
+    const access = { url: nginx.origin, protocol: 'webdav', drill: '/drill/', schedule: { drill: EVERY_TURN } };
     const dav = { sources: [{ file: nginx.accessLog }], lateness: '0s', access };
     configure(cwd, { ...config(), stores: { dav }, outputs: [{ webhook: receiver.url }] });
     const members = [launch(cwd), launch(cwd, '--role', 'serve')];
     for (const member of members) await eventually(member.isReady);
-    const drills = () => new Set(readFileSync(nginx.accessLog, 'utf8').match(/spoor-drill-\w+/g)).size;
-    const turn = () => Math.floor(Date.now() / 2000);
-    const [first, before] = [turn(), drills()];
-    await eventually(() => drills() >= before + 3 && receiver.of('health.drill').length > 0);
-    expect(drills() - before).toBeLessThanOrEqual(turn() - first + 2);
+    await expectOneATurn(() => new Set(readFileSync(nginx.accessLog, 'utf8').match(/spoor-drill-\w+/g)).size);
+    await eventually(() => receiver.of('health.drill').length > 0);
 
     await nginx.change('dav_methods PUT DELETE MKCOL; dav_ext_methods PROPFIND;');
     await eventually(() => receiver.of('health.recovered').some(({ body }) => body.data.problem === 'drill'));
@@ -202,11 +206,26 @@ describe('the content of an incident', () => {
     const members = [launch(folder), launch(folder, '--role', 'serve')];
     await leave(range(0, 12));
     await eventually(() => members.some((member) => member.last('kept the content')));
-    wipe();
     const [{ id }] = (await members[0].get('/incidents')).items;
+    await eventually(async () => fetchedOf(await members[0].get(`/incidents/${id}/content`)).length === 12);
+    wipe();
     await taken(members[0], lines());
     for (const member of members) expect(fetchedOf(await member.get(`/incidents/${id}/content`))).toHaveLength(12);
     expect(fetches()).toHaveLength(12);
     expect((await members[1].get(`/incidents/${id}/trace`)).actors).toHaveLength(6);
+  });
+
+  it('is a health problem, sent by a worker, if the store will not give it to the server', async () => {
+    const { store, leave } = await boardWithNotes({ onAlert: true }, 'if ($request_method = GET) { return 503; }');
+    const [folder, receiver] = [folderWith(), await startReceiver()];
+    const outputs = [{ webhook: receiver.url }];
+    configure(folder, { ...config(), stores: { dav: store }, outputs, health: { grace: '1s' } });
+    launch(folder, '--role', 'collect,detect');
+    await leave(range(0, 12));
+    // With no archive yet, the first reason would be that one.
+    await eventually(async () => (await spoor(['events', '-c', 'spoor.yaml', '--json'], { cwd: folder })).stdout);
+    launch(folder, '--role', 'serve');
+    const { body } = await eventually(() => receiver.of('health.unfetched')[0]);
+    expect(body.data).toMatchObject({ store: 'dav', summary: expect.stringContaining('HTTP 503') });
   });
 });
