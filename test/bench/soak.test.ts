@@ -10,7 +10,8 @@ import { DAY_MS, toIso } from '../../model/time.js';
 const settings = {
   forgetAfter: '2d',
   detectors: { marker: { window: '2d' }, relay: { window: '2d' }, resurrection: { memory: '2d' } },
-  retention: { age: '1d', citedSize: '1kB' },
+  // It ends between two steps. On a step, a few milliseconds would decide whether a whole series of snapshots is kept.
+  retention: { age: '18h', citedSize: '1kB' },
 };
 
 it('catches boards as early after wrong clocks, outages and restarts as at first, alerts on nothing else, and levels off', async () => {
@@ -28,6 +29,7 @@ it('catches boards as early after wrong clocks, outages and restarts as at first
   }
   // Without ageing, a month's 510 runs add over 3,000 rows. Its four boards stay.
   expect(last.stateRows - second.stateRows).toBeLessThan(400);
+  // With no retention it is 1.7 times as large.
   expect(last.archiveBytes).toBeLessThan(1.25 * second.archiveBytes);
 });
 
