@@ -47,6 +47,7 @@ describe('the automatic fetch of content', () => {
     stopping.abort();
     await running;
     const rows = await passTable(backend).load();
+    expect(rows).toHaveLength(1);
     expect(contentChecks(rows, { ...config, stores: {} }, Date.now())).toEqual([]);
     return contentChecks(rows, config, Date.now());
   }

@@ -51,12 +51,12 @@ const taken = (server: Member, least: number) =>
 
 const EVERY_TURN = '*/2 * * * * *';
 
-/** Two servers that each ran a job would get to six in three turns. On a busy machine one may come a turn late. */
+/** Two servers that each ran a job would get to six in three turns. */
 async function expectOneATurn(count: () => number) {
   const turn = () => Math.floor(Date.now() / 2000);
   const [first, before] = [turn(), count()];
   await eventually(() => count() >= before + 6);
-  expect(count() - before).toBeLessThanOrEqual(turn() - first + 2);
+  expect(count() - before).toBeLessThanOrEqual(turn() - first + 1);
 }
 
 describe('a process for each role', { timeout: 300_000 }, () =>
